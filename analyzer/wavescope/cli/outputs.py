@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from wavescope.cli.streams import tell, terminal_for, write_result
 from wavescope.errors import WavescopeError
-from wavescope.report import RenderOptions, render
+from wavescope.report import RenderOptions, render, render_in_parts
 
 if TYPE_CHECKING:
     from wavescope.model import Audit, Confidence
@@ -43,7 +43,7 @@ class Outputs:
         # The report comes first, so that trouble with stdout cannot cost it.
         if self.html:
             write_result(render(audit, "html", options), self.html)
-        write_result(render(audit, self.format, options), self.output, for_people=self.format == "text")
+        write_result(render_in_parts(audit, self.format, options), self.output, for_people=self.format == "text")
         tell_warnings(audit)
         tell_written(self.output, self.html)
 

@@ -11,7 +11,7 @@ from wavescope.cli.outputs import check_outputs
 from wavescope.cli.streams import write_result
 from wavescope.errors import WavescopeError
 from wavescope.model import Audit, Confidence, Portfolio, Repository
-from wavescope.report import RenderOptions, render
+from wavescope.report import RenderOptions, render_in_parts
 
 _FORMATS = ("html", "json")
 
@@ -39,7 +39,7 @@ class ReportFolder:
 
     def save(self, name: str, audit: Audit) -> None:
         for format, file in self._files.get(name, {}).items():
-            write_result(render(audit, format, self._options), file)
+            write_result(render_in_parts(audit, format, self._options), file)
 
     def linked(self, portfolio: Portfolio, page: Path | None) -> Portfolio:
         """The portfolio with links that work from the file `page`, or from the working directory."""

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
@@ -37,23 +38,26 @@ def tell(message: str, kind: str = "") -> None:
             print(f"wavescope: {label}{terminal.paint(message)}", file=sys.stderr, flush=True)
 
 
-def write_result(text: str, output: Path | None = None, *, for_people: bool = True) -> None:
+def write_result(text: str | Iterable[str], output: Path | None = None, *, for_people: bool = True) -> None:
     """Write to `output` or stdout. Text for people follows the locale there; all else is UTF-8."""
+    parts = [text] if isinstance(text, str) else text
     if output:
         from wavescope.runtime.output import write_whole
 
-        write_whole(output, text)
+        write_whole(output, parts)
     elif sys.stdout is None:
         raise WavescopeError("cannot write to stdout: it is closed")
     else:
-        _write_stdout(text.encode(sys.stdout.encoding if for_people else "utf-8", "backslashreplace"))
+        encoding = sys.stdout.encoding if for_people else "utf-8"
+        _write_stdout(part.encode(encoding, "backslashreplace") for part in parts)
 
 
-def _write_stdout(data: bytes) -> None:
-    rest = memoryview(data)
+def _write_stdout(parts: Iterable[bytes]) -> None:
     try:
-        while rest:  # an unbuffered stdout may take only a part
-            rest = rest[sys.stdout.buffer.write(rest) :]
+        for part in parts:
+            rest = memoryview(part)
+            while rest:  # an unbuffered stdout may take only some
+                rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         drop_stdout()  # the reader has seen enough, as with `| head`; the other outputs and the gate still count

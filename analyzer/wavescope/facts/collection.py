@@ -66,10 +66,9 @@ def collect_facts(
 
 
 def _sharing_names(facts: FileFacts | None) -> FileFacts | None:
-    """Decoding makes a new string for each mention of a name or literal: much of a large tree's memory."""
+    """Decoding makes a new string for each mention of a name: much of a large tree's memory."""
     if facts:
         facts.names = list(map(sys.intern, facts.names))
-        facts.strings = dict(zip(facts.strings, map(sys.intern, facts.strings.values()), strict=True))
         for part in (part for function in facts.functions for part in function.references):
             part.names = list(map(sys.intern, part.names))
     return facts

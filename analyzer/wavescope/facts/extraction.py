@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from wavescope import limits
+from wavescope.facts.literals import Literals
 from wavescope.facts.references import innermost_branch, launches, references
 from wavescope.facts.schema import Comment, FileFacts, Function
 from wavescope.model import FunctionKind
@@ -26,7 +27,7 @@ def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
     names = identifiers(code)
     facts = FileFacts(
         code=code,
-        strings=masked.strings,
+        literals=Literals.pack(masked.strings),
         names=sorted(names),
         branches=directives.branches,
         macros=directives.macros,

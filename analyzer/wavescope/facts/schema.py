@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from wavescope.facts.literals import Literals
 from wavescope.model import FunctionKind
 from wavescope.syntax.directives import Branch, Include, Macro, Undefine
 from wavescope.syntax.outline import Declaration
@@ -11,7 +12,7 @@ from wavescope.syntax.outline import Declaration
 CallStyle = Literal["free", "member"]
 
 
-class Call(Struct, array_like=True, frozen=True):
+class Call(Struct, array_like=True, frozen=True, gc=False):
     name: str
     qualifier: str  # `a::b` of `a::b::name(...)`, without template arguments
     style: CallStyle
@@ -65,7 +66,7 @@ class Comment(Struct, array_like=True):
 
 class FileFacts(Struct, array_like=True):
     code: str  # the text with comments and the insides of literals blanked; directives are kept
-    strings: dict[int, str] = {}  # string literals by the offset of their opening quote
+    literals: Literals = Literals()
     names: list[str] = []  # every identifier in `code`
     branches: list[Branch] = []
     macros: list[Macro] = []

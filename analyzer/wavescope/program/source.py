@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -58,16 +58,13 @@ class SourceFile:
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
 
-    @cached_property
-    def _string_starts(self) -> list[int]:
-        return list(self.facts.strings)
-
     def text(self, start: int, end: int) -> str:
         """`code[start:end]` with its string literals put back."""
-        starts, pieces = self._string_starts, []
-        for offset in starts[bisect_left(starts, start) : bisect_left(starts, end)]:
-            literal = self.facts.strings[offset][: end - offset]
-            pieces += [self.code[start:offset], literal]
+        if self.code.find('"', start, end) < 0:
+            return self.code[start:end]
+        pieces = []
+        for offset, literal in self.facts.literals.within(start, end):
+            pieces += [self.code[start:offset], literal[: end - offset]]
             start = offset + len(literal)
         return "".join(pieces) + self.code[start:end]
 

@@ -10,6 +10,8 @@ from wavescope.errors import WavescopeError
 from wavescope.report.terminal import Terminal
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from wavescope.model import Audit, Confidence
 
 FORMATS = ("text", "json", "html", "sarif", "github", "gitlab", "markdown", "csv")
@@ -24,6 +26,10 @@ class RenderOptions:
 
 
 def render(audit: Audit, format: str = "text", options: RenderOptions | None = None) -> str:
+    return "".join(render_in_parts(audit, format, options))
+
+
+def render_in_parts(audit: Audit, format: str = "text", options: RenderOptions | None = None) -> Iterable[str]:
     if format not in FORMATS:
         raise WavescopeError(f"unknown format {format!r}; known formats: {', '.join(FORMATS)}")
     options = options or RenderOptions()
@@ -31,14 +37,15 @@ def render(audit: Audit, format: str = "text", options: RenderOptions | None = N
         from wavescope.report.html.redaction import without_source
 
         audit = without_source(audit)
+    if format == "json":
+        from wavescope.report.json import json_in_parts
+
+        return json_in_parts(audit)
     renderer = getattr(import_module(f"{__package__}.{format}"), f"render_{format}")
-    text: str = renderer(audit, **_arguments(format, options))
-    return text
+    return [renderer(audit, **_arguments(format, options))]
 
 
 def _arguments(format: str, options: RenderOptions) -> dict[str, object]:
-    if format == "json":
-        return {}
     arguments: dict[str, object] = {"min_confidence": options.min_confidence}
     if format == "html":
         arguments["excerpts"] = options.excerpts

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 
 from wavescope.errors import WavescopeError
@@ -10,13 +11,13 @@ _DESCRIPTOR_FOLDERS = ("/dev/fd", "/proc/self/fd")
 _STANDARD_STREAMS = ("/dev/stdout", "/dev/stderr")
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, parts: Iterable[str]) -> None:
     """Write UTF-8. On failure an earlier file of that name stays as it was."""
-    data = text.encode("utf-8", "backslashreplace")
+    data = (part.encode("utf-8", "backslashreplace") for part in parts)
     try:
         if _is_stream(path):
             with path.open("ab") as stream:
-                stream.write(data)
+                stream.writelines(data)
         else:
             _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
@@ -33,13 +34,13 @@ def _is_stream(path: Path) -> bool:
         return False
 
 
-def _replace(file: Path, data: bytes) -> None:
+def _replace(file: Path, data: Iterable[bytes]) -> None:
     draft = file.with_name(f".wavescope-{os.urandom(6).hex()}.tmp")
     try:
         with draft.open("xb") as stream:
             if file.exists():
                 draft.chmod(stat.S_IMODE(file.stat().st_mode))
-            stream.write(data)
+            stream.writelines(data)
             stream.flush()
             os.fsync(stream.fileno())  # some file systems report a full disk only now
         draft.replace(file)

@@ -56,8 +56,8 @@ def _files(context: Context) -> Iterator[tuple[Site, str]]:
 
 
 def _strings(context: Context) -> Iterator[tuple[Site, str]]:
-    for file in context.program.files:
-        for start, literal in file.facts.strings.items():
+    for file in (file for file in context.program.files if ".version" in file.facts.literals.joined):
+        for start, literal in file.facts.literals.within(0, len(file.code)):
             if ".version" in literal:
                 first, last = file.statement_at(start, start + 1)
                 last = max(last, file.code.find(";", start))
