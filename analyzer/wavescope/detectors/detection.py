@@ -24,6 +24,7 @@ class Context:
     jobs: int
     progress: Callable[[int, int], None]
     partial: list[FileNote] = field(default_factory=list)  # add a file here that could not be judged whole
+    parsed: dict[str, int] = field(default_factory=dict)  # function ids, with the line of a syntax error or else 0
     _shared: dict[Callable[..., Any], Any] = field(default_factory=dict)
 
     @property

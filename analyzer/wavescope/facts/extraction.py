@@ -13,11 +13,10 @@ from wavescope.syntax.directives import Branch, Macro, join_lines, read_directiv
 from wavescope.syntax.heads import arity_range
 from wavescope.syntax.masking import mask
 from wavescope.syntax.outline import ANONYMOUS, Definition, outline
-from wavescope.syntax.parsing import first_error, parse
-from wavescope.syntax.smoothing import smooth
 from wavescope.syntax.words import identifiers
 
 _LONGEST_ATTRIBUTES = 400
+_NEVER_IN_CODE = "@`"
 
 
 def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
@@ -48,7 +47,7 @@ def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
         facts.problems.append(f"the bracket on line {_line(code, found.problem_at)} has no partner")
     facts.declarations = found.declarations
     functions = [describe_function(each, plain, bare, facts.branches, attributes) for each in found.definitions]
-    facts.problems += _check_syntax(functions, bare)
+    facts.problems += _doubts(functions, code, bare)
     functions += [_describe_macro(macro, code, facts.branches) for macro in directives.macros]
     facts.functions = sorted(functions, key=lambda function: function.start)
     return facts
@@ -115,19 +114,15 @@ def _describe_macro(macro: Macro, code: str, branches: list[Branch]) -> Function
     return Function(macro.name, "", "macro", macro.start, name_start, macro.body_start, macro.end, found)
 
 
-def _check_syntax(functions: list[Function], bare: str) -> Iterator[str]:
-    faults, too_long = [], 0
-    for function in functions:
-        if function.end - function.start > limits.MAX_FUNCTION_BYTES:
-            function.parsed_cleanly, too_long = False, too_long + 1
-            continue
-        root = parse(smooth(bare[function.start : function.end]))
-        if root is None or root.has_error:
-            function.parsed_cleanly = False
-            faults.append(function.start + (0 if root is None else first_error(root)))
-    if too_long:
+def _doubts(functions: list[Function], code: str, bare: str) -> Iterator[str]:
+    """What shows without a syntax tree, which only the functions whose values are followed get."""
+    if too_long := sum(each.end - each.start > limits.MAX_FUNCTION_BYTES for each in functions):
         size = f"over {limits.MAX_FUNCTION_BYTES >> 10} KiB"
         yield f"{too_long} of {len(functions)} functions are {size}; only rules that read tokens were applied to them"
-    if faults:
-        count = f"{len(faults)} of {len(functions)} functions"
-        yield f"syntax not understood in {count}, first on line {_line(bare, faults[0])}"
+    if strays := [offset for offset in map(bare.find, _NEVER_IN_CODE) if offset >= 0]:
+        yield f"line {_line(code, min(strays))} holds a character that is not C++"
+    for function in functions:
+        text = code[function.start : function.end]
+        if text.count("(") != text.count(")") and "#" not in text:  # two `#if` arms may each open one bracket
+            yield f"a bracket in the function on line {_line(code, function.name_start)} has no partner"
+            break

@@ -3,6 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import starmap
 from operator import attrgetter
 
 from wavescope.facts.schema import Call, Launch, References
@@ -23,7 +25,8 @@ LAUNCH_FUNCTIONS = {  # and the position of the kernel among the arguments
 
 _BODY_START = attrgetter("body_start")
 _TEMPLATE_ARGUMENTS = re.compile(r"<(?<=\w<)(?!<)[^<>;|{}]{0,500}+>(?=\s*+(?:[(,>{]|::|<<<))")
-_CALL_MARK = re.compile(r"([(){}\[\],])|(\.|->)?(?:template )?(?<!\w)(\w++(?:::(?:template )?\w++)*+) ?\(( ?\))?")
+# A comma or a bracket, with the callee before a `(`. Backwards each starts with punctuation, which is quick to find.
+_MARK_BACKWARDS = re.compile(r"[(){}\[\],](?:(?<=\))\(|)(?:(?<=\() ?\w++(?:::\w++)*+(?:\.|>-|)|)")
 _LAST_NAME = re.compile(r"[\w:#]+(?:\s*##\s*\w+)*$")
 _CAST = re.compile(r"\((?:const\s+)?void\s*\*\)|\w+_cast\s*<[^>]*>|HIP_KERNEL_NAME")
 
@@ -33,7 +36,7 @@ def references(code: str, start: int, end: int, branches: list[Branch]) -> list[
     text_by_branch: dict[int, list[str]] = {}
     for branch, part_start, part_end in _parts(start, end, branches):
         text_by_branch.setdefault(branch, []).append(code[part_start:part_end])
-    texts = ((branch, " ".join(parts)) for branch, parts in text_by_branch.items())
+    texts = ((branch, " ".join(" ".join(parts).split())) for branch, parts in text_by_branch.items())
     return [References(branch, sorted(identifiers(text)), _calls(text)) for branch, text in texts]
 
 
@@ -52,31 +55,35 @@ def innermost_branch(branches: list[Branch], offset: int) -> int:
 
 
 def _calls(text: str) -> list[Call]:
-    text = " ".join(text.split())
     replaced = 1
     while replaced and "<" in text:
         text, replaced = _TEMPLATE_ARGUMENTS.subn("", text)
-    found: dict[tuple[str, str, int], None] = {}
-    open_brackets: list[tuple[str, str, int]] = []
-    access, path, arity = "", "", 0
-    for bracket, mark, callee, no_arguments in _CALL_MARK.findall(text):
-        if bracket == ",":
+    found: dict[tuple[str, int], None] = {}
+    open_brackets: list[tuple[str, int]] = []
+    opening, arity = "", 0
+    for mark in reversed(_MARK_BACKWARDS.findall(text.replace("template ", "").replace("( )", "()")[::-1])):
+        if mark == ",":
             arity += 1
-        elif no_arguments:
-            found[mark, callee, 0] = None
-        elif callee or bracket in "({[":
-            open_brackets.append((access, path, arity))
-            access, path, arity = mark, callee, 1
-        elif open_brackets:
-            found[access, path, arity] = None
-            access, path, arity = open_brackets.pop()
-    found |= dict.fromkeys([*open_brackets, (access, path, arity)])
-    calls = []
-    for access, path, arity in found:
-        qualifier, _, name = path.replace("template ", "").rpartition("::")
-        if name and name not in NOT_NAMES:
-            calls.append(Call(name, qualifier, "member" if access else "free", arity))
-    return calls
+        elif mark in ")}]":
+            if open_brackets:
+                found[opening, arity] = None
+                opening, arity = open_brackets.pop()
+        elif mark[0] == ")":
+            found[mark[1:], 0] = None
+        else:
+            open_brackets.append((opening, arity))
+            opening, arity = mark, 1
+    found |= dict.fromkeys([*open_brackets, (opening, arity)])
+    return list(dict.fromkeys(filter(None, starmap(_call, found))))
+
+
+@lru_cache(maxsize=8192)
+def _call(opening_backwards: str, arity: int) -> Call | None:
+    written = opening_backwards[:0:-1].rstrip()
+    qualifier, _, name = written.lstrip(".->").rpartition("::")
+    if not name or name in NOT_NAMES:
+        return None
+    return Call(name, qualifier, "member" if written[0] in ".-" else "free", arity)
 
 
 def launches(code: str, names: set[str]) -> list[Launch]:

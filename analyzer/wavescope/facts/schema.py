@@ -44,7 +44,6 @@ class Function(Struct, array_like=True):
     is_method: bool = False
     is_template: bool = False
     is_static: bool = False  # not visible to other translation units
-    parsed_cleanly: bool = True
 
 
 class Launch(Struct, array_like=True):

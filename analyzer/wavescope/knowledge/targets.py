@@ -14,7 +14,7 @@ Version = tuple[int, int]
 Feature = Literal["textures", "sparse-matrix", "fp4", "clusters", "tensor-copy"]
 
 
-class Target(Struct, frozen=True, forbid_unknown_fields=True):
+class Target(Struct, frozen=True, cache_hash=True, forbid_unknown_fields=True):
     id: str
     product: str
     aliases: tuple[str, ...]

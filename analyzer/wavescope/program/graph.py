@@ -22,6 +22,7 @@ class CallGraph:
         for launch in launches:
             for kernel in launch.kernels:
                 self._launches.setdefault(kernel, []).append(launch)
+        self._launched: dict[Node, list[Node]] = {}
         self._parents = {kernel: self._search(kernel) for kernel in kernels}
         self._reaching: dict[Node, list[Node]] = {}
         for kernel, parents in self._parents.items():
@@ -100,11 +101,13 @@ class CallGraph:
 
     def kernels_launched_by(self, node: Node) -> list[Node]:
         """Directly, or through macros."""
-        found = [node]
-        for each in found:
-            if each is node or each.kind == "macro":
-                found += [c for c in self._edges[each] if c.kind in ("kernel", "macro") and c not in found]
-        return [each for each in found[1:] if each.kind == "kernel"]
+        if node not in self._launched:
+            found = [node]
+            for each in found:
+                if each is node or each.kind == "macro":
+                    found += [c for c in self._edges[each] if c.kind in ("kernel", "macro") and c not in found]
+            self._launched[node] = [each for each in found[1:] if each.kind == "kernel"]
+        return self._launched[node]
 
 
 def _mention(kernel: Node, caller: Node) -> Site:

@@ -3,8 +3,9 @@
 import re
 from itertools import accumulate
 
-_PAIRS = {"(": re.compile(r"[()]"), "{": re.compile(r"[{}]"), "[": re.compile(r"[\[\]]")}
-_ANY_BRACKET = re.compile(r"[(){}\[\]]")
+_CLOSERS = {"(": ")", "{": "}", "[": "]"}
+_DEPTH_CHANGES = bytes.maketrans(b"({[)}]", b"\x01\x01\x01\xff\xff\xff")  # as signed bytes
+_NOT_BRACKETS = bytes(code for code in range(256) if code not in b"({[)}]")
 _ARGUMENT_MARK = re.compile(r"[(){}\[\],]|(?<=\w)<(?=[^<=])")
 _ANGLE_MARK = re.compile(r"->|[<>(;]|\{(?!\})")
 _LONGEST_TEMPLATE_ARGUMENTS = 2000
@@ -12,11 +13,13 @@ _LONGEST_TEMPLATE_ARGUMENTS = 2000
 
 def closing(code: str, opening: int, limit: int | None = None) -> int:
     """The offset just past the bracket that closes the one at `opening`, or -1."""
-    opener, depth = code[opening], 0
-    for bracket in _PAIRS[opener].finditer(code, opening, len(code) if limit is None else limit):
-        depth += 1 if bracket[0] == opener else -1
+    opener, depth, position = code[opening], 0, opening
+    closer = _CLOSERS[opener]
+    while after := code.find(closer, position, limit) + 1:
+        depth += code.count(opener, position, after) - 1
         if not depth:
-            return bracket.end()
+            return after
+        position = after
     return -1
 
 
@@ -86,4 +89,5 @@ def is_balanced(code: str) -> bool:
 
 
 def deepest_nesting(code: str) -> int:
-    return max(accumulate(1 if bracket in "({[" else -1 for bracket in _ANY_BRACKET.findall(code)), default=0)
+    changes = code.encode(errors="ignore").translate(_DEPTH_CHANGES, _NOT_BRACKETS)
+    return max(accumulate(memoryview(changes).cast("b")), default=0)

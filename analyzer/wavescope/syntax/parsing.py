@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from wavescope import limits
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node, Parser, Tree
 
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _ALWAYS_QUICK_BYTES = 20_000
@@ -24,23 +24,22 @@ def _parser(cuda_syntax: bool) -> "Parser":
     return Parser(Language((tree_sitter_cuda if cuda_syntax else tree_sitter_cpp).language()))
 
 
-def parse(code: str) -> "Node | None":
-    """The root of the syntax tree, in which byte offsets equal those of `code`; None past the time limit."""
+def parse(code: str) -> "Tree | None":
+    """The syntax tree, in which byte offsets equal those of `code`; None past the time limit."""
     source = (code if code.isascii() else _NON_ASCII.sub("_", code)).encode()
     parser = _parser("<<<" in code or "__shared__" in code or "__constant__" in code)
     if len(source) < _ALWAYS_QUICK_BYTES:
-        return parser.parse(source).root_node
+        return parser.parse(source)
     # The deadline is only checked while the source arrives through a callback.
-    deadline = time.process_time() + limits.MAX_PARSE_SECONDS
+    deadline = time.monotonic() + limits.MAX_PARSE_SECONDS
     try:
-        tree = parser.parse(
+        return parser.parse(
             lambda offset, _: source[offset : offset + _CHUNK_BYTES],
-            progress_callback=lambda *_: time.process_time() > deadline,
+            progress_callback=lambda *_: time.monotonic() > deadline,
         )
     except ValueError:
         parser.reset()
         return None
-    return tree.root_node
 
 
 def first_error(root: "Node") -> int:

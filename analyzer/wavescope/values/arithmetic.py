@@ -1,8 +1,10 @@
 """Operators on values: folds constants, and marks what is cut up by a width."""
 
+from functools import lru_cache
+
 from wavescope.syntax.conditions import calculate
-from wavescope.values.code import Place
 from wavescope.values.objects import Pointer
+from wavescope.values.places import Place
 from wavescope.values.trace import Combination, Guards, MaskUse, Trace
 from wavescope.values.value import NVIDIA_WIDTH, UNKNOWN, Mark, MarkKind, Value, merge_marks, width_mark
 
@@ -17,7 +19,7 @@ _WIDTH_LIKE = (NVIDIA_WIDTH, NVIDIA_WIDTH - 1, NVIDIA_WIDTH // 2, 5, FULL_32)
 
 
 def negate(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
-    return tuple(mark._replace(kind=_NEGATED[mark.kind]) if mark.kind in _NEGATED else mark for mark in marks)
+    return marks and tuple(mark._replace(kind=_NEGATED[mark.kind]) if mark.kind in _NEGATED else mark for mark in marks)
 
 
 def is_bounded(guards: Guards) -> bool:
@@ -55,6 +57,13 @@ class Arithmetic:
         if left.ballot or right.ballot:
             return self._on_mask(operator, left, right, at, guards)
         result = _fold(operator, left, right)
+        if _is_plain(left) and _is_plain(right):
+            if operator in _COMPARISONS:
+                return Value(result.constant, not_constant=result.not_constant)
+            if operator in ("+", "-", "^", "|") or (
+                operator == "*" and NVIDIA_WIDTH not in (left.constant, right.constant)
+            ):
+                return result
         if left.role in ("thread", "block-size") and (operator in _COMPARISONS or operator == "+"):
             self.note_threshold(right, at)
         if operator in _COMPARISONS:
@@ -281,6 +290,11 @@ class Arithmetic:
         return operand.but(constant=wrap(~number if operator == "~" else -number, operand.bits, operand.unsigned))
 
 
+def _is_plain(value: Value) -> bool:
+    """A number that has nothing to do with threads or the hardware, as most are."""
+    return not (value.marks or value.role or value.hardware or value.target or value.block_axis or value.lane_scale)
+
+
 def _with_offset(result: Value, left: Value, right: Value) -> Value:
     lane, offset = (right, left) if left.numbers else (left, right)
     return result.but(offset=offset) if offset.numbers and lane.pure and lane.lane_scale == 1 else result
@@ -310,7 +324,8 @@ def _fold(operator: str, left: Value, right: Value) -> Value:
     is_shift = operator in ("<<", ">>")
     bits = left.bits if is_shift else 64 if 64 in (left.bits, right.bits) else min(left.bits, right.bits)
     marks = merge_marks(left.marks, right.marks) if right.marks else left.marks
-    firsts, seconds = left.numbers, right.numbers
+    firsts = left.choices if left.constant is None else (left.constant,)
+    seconds = right.choices if right.constant is None else (right.constant,)
     if not firsts or not seconds or (len(firsts) > 1 and len(seconds) > 1):
         varies, axis = left.varies or right.varies, left.block_axis or right.block_axis
         return (
@@ -319,8 +334,7 @@ def _fold(operator: str, left: Value, right: Value) -> Value:
             else UNKNOWN
         )
     unsigned = left.unsigned or (right.unsigned and not is_shift)
-    results = [calculate(operator, first, second) for first in firsts for second in seconds]
-    numbers = tuple(wrap(number, bits, unsigned) for number in results if number is not None)
+    numbers = _results(operator, firsts, seconds, bits, unsigned)
     is_constant = left.constant is not None and right.constant is not None and bool(numbers)
     return Value(
         constant=numbers[0] if is_constant else None,
@@ -332,6 +346,14 @@ def _fold(operator: str, left: Value, right: Value) -> Value:
         unsigned=unsigned,
         marks=marks,
     )
+
+
+@lru_cache(maxsize=8192)
+def _results(
+    operator: str, firsts: tuple[int, ...], seconds: tuple[int, ...], bits: int, unsigned: bool
+) -> tuple[int, ...]:
+    results = (calculate(operator, first, second) for first in firsts for second in seconds)
+    return tuple(wrap(number, bits, unsigned) for number in results if number is not None)
 
 
 def _decisive(left: Value, right: Value) -> Value:

@@ -12,10 +12,11 @@ from wavescope.knowledge.lanes import lanes
 from wavescope.program import Node
 from wavescope.program.symbols import ANY_ARITY
 from wavescope.values import control, intrinsics, memory
-from wavescope.values.code import Place
+from wavescope.values.code import count_arguments
 from wavescope.values.indices import AXES
 from wavescope.values.ir import Expr, Routine, Variable
 from wavescope.values.objects import Closure, Functions, Group, Instance, Pointer, Scope, Type, type_of
+from wavescope.values.places import Place
 from wavescope.values.trace import Launch
 from wavescope.values.value import UNKNOWN, Trail, Value, join
 
@@ -44,14 +45,14 @@ class Calls:
     def functions(self, name: Expr, arguments: Sequence[Value], scope: Scope, arity: int = ANY_ARITY) -> Value:
         if name.text not in self._symbols.functions or not (caller := scope.caller or _any_function(scope)):
             return UNKNOWN
-        owner = type_of(self._evaluator.names.value(name.of, scope)) if name.of else None
+        owner = type_of(self._evaluator.evaluate(name.of, scope)) if name.of else None
         if owner and (methods := self._methods(owner, name.text)):
             return Value(target=Functions(methods, arguments, Instance(owner)))
         nodes = self._symbols.resolve(Call(name.text, name.of.text if name.of else "", "free", arity), caller).nodes
         return Value(target=Functions(built, arguments, scope.this)) if (built := self._built(nodes)) else UNKNOWN
 
     def _built(self, nodes: Sequence[Node]) -> list[Node]:
-        return self._evaluator.store.built(tuple(nodes), self._evaluator.view)
+        return self._evaluator.store.meanings.built(tuple(nodes), self._evaluator.view)
 
     def _methods(self, owner: Type, name: str) -> list[Node]:
         if not owner.declared:
@@ -64,7 +65,7 @@ class Calls:
     def call(self, expr: Expr, scope: Scope) -> Value:
         evaluator, callee = self._evaluator, expr.of
         assert callee
-        arguments = [evaluator.evaluate(each, scope) for each in expr.parts]
+        arguments = evaluator.evaluate_all(expr.parts, scope)
         if callee.kind == "field":
             return self._method_call(expr, callee, arguments, scope)
         if callee.text in LAUNCH_FUNCTIONS:
@@ -94,8 +95,8 @@ class Calls:
                     and (holder := scope.holder(each.text))
                     and holder.names[each.text].constant == 0
                 ):
-                    holder.names[each.text] = holder.names[each.text].forgotten()
-        return intrinsics.unknown_result(arguments)
+                    self._evaluator.forget(holder, each.text)
+        return intrinsics.unknown_result(self._evaluator, arguments)
 
     def _method_call(self, expr: Expr, callee: Expr, arguments: list[Value], scope: Scope) -> Value:
         evaluator, place = self._evaluator, self._evaluator.place(expr, scope)
@@ -111,7 +112,9 @@ class Calls:
             resolved = self._symbols.resolve(Call(callee.text, "", "member", len(arguments)), scope.caller)
             nodes = [node for node in self._built(resolved.nodes) if node in evaluator.relevance.touches_waves]
         functions = Functions(nodes, evaluator.template_arguments(callee, scope), instance)
-        return (nodes and self._follow(functions, arguments, expr, scope)) or intrinsics.unknown_result(arguments)
+        return (nodes and self._follow(functions, arguments, expr, scope)) or intrinsics.unknown_result(
+            self._evaluator, arguments
+        )
 
     def _warp_class_call(self, instance: Instance, call: Expr, scope: Scope) -> Value:
         evaluator = self._evaluator
@@ -177,8 +180,9 @@ class Calls:
         evaluator = self._evaluator
         code, routine = evaluator.store.function(node, evaluator.view)
         if not routine:
-            return intrinsics.unknown_result(arguments)
-        scope = Scope(code, node.facts.scope, this=functions.this if node.facts.is_method else None, caller=node)
+            return intrinsics.unknown_result(self._evaluator, arguments)
+        this = functions.this if node.facts.is_method else None
+        scope = Scope(code, node.facts.scope, this=this, caller=node, uncertainty=evaluator.uncertainty)
         evaluator.bind_template(routine, functions.arguments, scope)
         self._deduce(routine, arguments, scope)
         defaults = self._declared_defaults(node, len(arguments)) if len(arguments) < len(routine.parameters) else []
@@ -209,19 +213,19 @@ class Calls:
     def _run_closure(self, closure: Closure, arguments: list[Value], call: Expr, caller: Scope) -> Value:
         closure.runs += 1
         if closure.runs > _MOST_LAMBDA_RUNS:
-            return intrinsics.unknown_result(arguments)
-        return self._invoke(closure.routine, arguments, closure.scope.nested(), call, caller)
+            return intrinsics.unknown_result(self._evaluator, arguments)
+        return self._invoke(closure.routine, arguments, closure.scope.nested(self._evaluator.uncertainty), call, caller)
 
     def _invoke(self, routine: Routine, arguments: list[Value], scope: Scope, call: Expr, caller: Scope) -> Value:
         evaluator = self._evaluator
-        written = [evaluator.place(each, caller) for each in call.parts]
-        passed = [value.handed_on(place) for value, place in zip(arguments, written, strict=False)]
+        written = [Place(caller.code, each.start, each.end) for each in call.parts]
+        passed = [value.handed_on(at) if value.trail else value for value, at in zip(arguments, written, strict=False)]
         outer, self.stack = self.stack, (*self.stack, evaluator.place(call, caller))
         result = self.run_body(routine, passed + arguments[len(passed) :], scope, written)
         self.stack = outer
         for parameter, argument in zip(routine.parameters, call.parts, strict=False):
             if parameter.is_reference and argument.kind == "name" and (holder := caller.holder(argument.text)):
-                holder.names[argument.text] = scope.names.get(parameter.text, UNKNOWN)
+                evaluator.rebind(holder, argument.text, scope.names.get(parameter.text, UNKNOWN))
         return result
 
     def run_body(
@@ -249,9 +253,7 @@ class Calls:
     def _parameter(self, parameter: Variable, value: Value, scope: Scope) -> Value:
         if parameter.parts:
             return value if value.target else value.but(target=Pointer(None))
-        return self._evaluator.convert(
-            value.but(not_constant=None) if value.not_constant else value, parameter.of, parameter, scope
-        )
+        return self._evaluator.convert(value.as_constant(), parameter.of, parameter, scope)
 
     def returned(self, value: Value, statement: Expr, scope: Scope) -> Value:
         converted = self._evaluator.convert(value, self._return_type, statement, scope)
@@ -316,9 +318,15 @@ class Calls:
         callee, (shape, given) = evaluator.evaluate(expr.of, scope), expr.parts
         kernels = callee.target.nodes if isinstance(callee.target, Functions) else ()
         are_read = not evaluator.relevance.touches_waves.isdisjoint(kernels)
-        arguments = [evaluator.evaluate(each, scope) if are_read else UNKNOWN for each in given.parts]
-        configuration = [evaluator.evaluate(each, scope) for each in shape.parts]
+        brackets = evaluator.place(given, scope)
+        arguments = self._launch_arguments(brackets, scope) if are_read else [UNKNOWN] * count_arguments(brackets.text)
+        configuration = evaluator.evaluate_all(shape.parts, scope)
         return self._record_launch(callee, configuration, arguments, expr, scope)
+
+    def _launch_arguments(self, brackets: Place, scope: Scope) -> list[Value]:
+        inner = scope.nested(self._evaluator.uncertainty)
+        inner.code, given = self._evaluator.store.launch_arguments(brackets)
+        return self._evaluator.evaluate_all(given, inner)
 
     def _runtime_launch(self, expr: Expr, arguments: list[Value], scope: Scope) -> Value:
         assert expr.of

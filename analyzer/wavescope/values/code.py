@@ -2,84 +2,66 @@
 
 import gc
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from msgspec import Struct
-
 from wavescope import limits
-from wavescope.program import Node, Program, Site, SourceFile, State, View
+from wavescope.program import Node, Program, Site, SourceFile, View
 from wavescope.program.symbols import Declared
 from wavescope.syntax.attributes import blank_attributes
+from wavescope.syntax.brackets import arguments
 from wavescope.syntax.expansion import ExpansionTooLarge, Text
-from wavescope.syntax.parsing import parse
+from wavescope.syntax.parsing import first_error, parse
 from wavescope.syntax.smoothing import smooth
-from wavescope.syntax.words import identifiers
+from wavescope.syntax.words import words_of
 from wavescope.values.ir import NOTHING, Expr, Routine, Variable
+from wavescope.values.meanings import Meanings
+from wavescope.values.places import Code, Place, Source
+from wavescope.values.relevance import Relevance
 from wavescope.values.statements import Lowering
-
-_CHECK_NAME = re.compile(r"(?i)assert|check|verify|enforce|expect|require")
+from wavescope.values.thinning import is_check, may_name_a_width, without_idle_checks, without_launch_arguments
 
 _DECLARES_SIZES = re.compile(
     r"(?:static\s+)?(?:constexpr|const\s+(?:int|unsigned)|using|typedef|enum)|[\w\s]*__shared__"
 )
-_MOST_HELD = 8 << 20
+_MOST_HELD = 4 << 20
 _EXPRESSION_FRAME = "int _=(", ");"
+_CALL_FRAME = "void _(){{_._{};}}"
 
 
-@lru_cache(maxsize=4096)
-def is_check(name: str) -> bool:
-    return bool(_CHECK_NAME.search(name))
-
-
-@dataclass(eq=False, slots=True)
-class Code:
-    file: SourceFile
-    text: Text
-    root: Expr
-    shift: int = 0  # of `root`'s offsets from those of `text`
-
-
-class Place(Struct, frozen=True, gc=False):
-    code: Code
-    start: int
-    end: int
-
-    @property
-    def written(self) -> str:
-        """The code here, with macros expanded."""
-        return " ".join(self.code.text.string[self.start - self.code.shift : self.end - self.code.shift].split())
+@lru_cache(maxsize=1024)
+def count_arguments(brackets: str) -> int:
+    return len(arguments(brackets, 0))
 
 
 class CodeStore:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, relevance: Relevance) -> None:
         self.program = program
-        self.too_large: set[SourceFile] = set()
-        self.meanings: dict[tuple[object, ...], list[Declared]] = {}  # of names, by where they stand
-        self.built = cache(self._built)
+        self.meanings = Meanings(program)
+        self.too_large: set[SourceFile] = set()  # since `start_file`
+        self.parsed: dict[Node, Code] = {}  # likewise
+        self._relevance = relevance
+        self._bears_on_waves = cache(self._is_telling)
+        self._keeps = cache(self._is_left_unexpanded)
         self._codes: dict[tuple[object, ...], Code] = {}
         self._held = 0  # characters
-        self._lowered: dict[tuple[str, bool], Expr] = {}  # most code expands alike for every target
+        self._lowered: dict[tuple[str, bool], tuple[Expr, int | None]] = {}  # most code expands alike for every target
 
-    def forget_if_full(self) -> None:
-        """Between files, since one file's places must stay the same objects."""
+    def start_file(self) -> None:
+        """Code is only forgotten between files, since one file's places must stay the same objects."""
+        self.too_large.clear()
+        self.parsed.clear()
         if self._held > _MOST_HELD:
             self._held = 0
             self._codes.clear()
             self._lowered.clear()
             gc.collect()
 
-    def _built(self, nodes: tuple[Node, ...], view: View) -> list[Node]:
-        """The overloads that a pass sees, and the unlikely ones only if it sees no others."""
-        states = [self.program.preprocessor.state_at(node.file, node.facts.name_start, view) for node in nodes]
-        floor = State.LIKELY if max(states, default=0) >= State.LIKELY else State.UNLIKELY
-        return [node for node, state in zip(nodes, states, strict=True) if state >= floor]
-
     def function(self, node: Node, view: View, sizes_only: bool = False) -> tuple[Code, Routine | None]:
         """`sizes_only` keeps just the declarations that shared-memory sizes rest on."""
         if node.end - node.start > limits.MAX_FUNCTION_BYTES:  # coverage names it
-            return Code(node.file, Text(), NOTHING), None
-        code = self._code(node.file, node.start, node.end, view, sizes_only=sizes_only)
+            return Code(node.file, Source(Text()), NOTHING), None
+        code = self.parsed[node] = self._code(node.file, node.start, node.end, view, sizes_only=sizes_only)
         routines = [each for each in code.root.parts if isinstance(each, Routine) and each.kind == "lambda"]
         named = [each for each in routines if each.text == node.name]
         return code, next(iter(named or routines), None)
@@ -96,11 +78,22 @@ class CodeStore:
         variable = next(iter(code.root.parts), None)
         return code, variable.value or NOTHING if isinstance(variable, Variable) else NOTHING
 
+    def launch_arguments(self, emptied: Place) -> tuple[Code, Sequence[Expr]]:
+        """What stands in the brackets after a `<<<>>>`, which a function's own code leaves out."""
+        key = (emptied,)
+        if key not in self._codes:
+            root, _ = self._lower(_CALL_FRAME.format(emptied.text), False)
+            shift = emptied.code.shift - emptied.start + _CALL_FRAME.index("{}")
+            self._codes[key] = Code(emptied.code.file, emptied.code.source, root, shift)
+        code = self._codes[key]
+        call = next((each for routine in code.root.parts for each in routine.parts if each.kind == "call"), None)
+        return code, call.parts if call else [NOTHING] * count_arguments(emptied.text)
+
     def prototype(self, declared: Declared, view: View) -> tuple[Code, list[Variable]]:
         code = self.declaration(declared, view)
-        source = self._prepare(code.text.string)
-        root = parse(source)
-        return code, Lowering(source).prototype_parameters(root) if root else []
+        source = self._prepare(code.source.string)
+        tree = parse(source)
+        return code, Lowering(source, tree.language).prototype_parameters(tree.root_node) if tree else []
 
     def _code(
         self,
@@ -113,9 +106,10 @@ class CodeStore:
     ) -> Code:
         key = file, start, end, view, sizes_only
         if key not in self._codes:
-            text = self._expand(file, start, end, view)
-            self._held += len(text.string)
-            self._codes[key] = Code(file, text, self._lower(text.string.join(frame), sizes_only), len(frame[0]))
+            source = Source(self._expand(file, start, end, view))
+            self._held += len(source.string)
+            root, error_at = self._lower(source.string.join(frame), sizes_only)
+            self._codes[key] = Code(file, source, root, len(frame[0]), error_at)
         return self._codes[key]
 
     def _expand(self, file: SourceFile, start: int, end: int, view: View) -> Text:
@@ -126,7 +120,7 @@ class CodeStore:
             self.too_large.add(file)
             return Text.at(preprocessor.live_text(file, start, end, view), file.path, start)
 
-    def _keeps(self, macro: str) -> bool:
+    def _is_left_unexpanded(self, macro: str) -> bool:
         """Attributes are blanked afterwards, and a check reads best as a call."""
         return macro in self.program.attributes or (is_check(macro) and not self._launches(macro))
 
@@ -136,18 +130,29 @@ class CodeStore:
         return any(self.program.graph.kernels_launched_by(node) for node in nodes)
 
     def _prepare(self, source: str) -> str:
-        return smooth(blank_attributes(source, identifiers(source), self.program.attributes))
+        words = words_of(source)
+        thin = without_idle_checks(without_launch_arguments(source), words, self._bears_on_waves)
+        return smooth(blank_attributes(thin, words, self.program.attributes))
 
-    def _lower(self, source: str, sizes_only: bool) -> Expr:
+    def _is_telling(self, word: str) -> bool:
+        """Whether a check that holds this word has to be evaluated."""
+        return may_name_a_width(word) or word in self._relevance.telling_names
+
+    def _lower(self, source: str, sizes_only: bool) -> tuple[Expr, int | None]:
         if (source, sizes_only) not in self._lowered:
-            prepared = self._prepare(source)
-            root = parse(prepared)
-            lowering = Lowering(prepared, _DECLARES_SIZES if sizes_only else None)
-            self._lowered[source, sizes_only] = lowering.other(root) if root else NOTHING
+            self._lowered[source, sizes_only] = _lowered(self._prepare(source), sizes_only)
         return self._lowered[source, sizes_only]
 
     def sites(self, place: Place) -> list[Site]:
         """Where a place is written, and then the macro uses that lead there, innermost first."""
         shift, files = place.code.shift, self.program.by_path
-        span, uses = place.code.text.locate(place.start - shift, place.end - shift)
+        span, uses = place.code.source.locate(place.start - shift, place.end - shift)
         return [Site(files[each.path], each.start, each.end) for each in (span, *uses[::-1]) if each.path in files]
+
+
+def _lowered(source: str, sizes_only: bool) -> tuple[Expr, int | None]:
+    """And the offset of the first syntax error."""
+    if not (tree := parse(source)):
+        return NOTHING, 0
+    root, lowering = tree.root_node, Lowering(source, tree.language, _DECLARES_SIZES if sizes_only else None)
+    return lowering.other(root), first_error(root) if root.has_error else None

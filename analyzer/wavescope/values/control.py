@@ -1,7 +1,8 @@
 """Blocks, branches and loops."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import reduce
 from typing import TYPE_CHECKING, TypeVar
 
 from wavescope.syntax.conditions import calculate
@@ -38,7 +39,7 @@ def run_statements(evaluator: "Evaluator", expr: Expr, scope: Scope) -> None:
 
 
 def block(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
-    run_statements(evaluator, expr, scope.nested())
+    run_statements(evaluator, expr, scope.nested(evaluator.uncertainty))
     return UNKNOWN
 
 
@@ -50,40 +51,29 @@ def leave(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
     return UNKNOWN
 
 
-def _chain(scope: Scope | None) -> Iterator[Scope]:
-    while scope:
-        yield scope
-        scope = scope.outer
-
-
 def _perhaps(evaluator: "Evaluator", arms: list[tuple[Expr, Guards]], scope: Scope) -> list[bool]:
     """Run each arm from the same state and join what they leave. Returns which of them end their path."""
-    scopes = list(_chain(scope))
-    before = [each.names.copy() for each in scopes]
-    outcomes, ended, outer = [], [], evaluator.guards
+    outcomes = [{} if arm is NOTHING else _attempt(evaluator, arm, guards, scope) for arm, guards in arms]
+    continuing = [outcome for outcome in outcomes if outcome is not None]
+    for holder, name in {variable: None for outcome in continuing for variable in outcome}:
+        values = (outcome.get((holder, name)) or holder.names[name] for outcome in continuing)
+        evaluator.rebind(holder, name, reduce(join, values))
+    return [outcome is None for outcome in outcomes]
+
+
+def _attempt(evaluator: "Evaluator", arm: Expr, guards: Guards, scope: Scope) -> dict[tuple[Scope, str], Value] | None:
+    """Run an arm and take back its assignments. Returns them, or None if it ends its path."""
+    outer_guards, outer_overwritten = evaluator.guards, evaluator.overwritten
+    evaluator.guards, evaluator.overwritten = merge_marks(guards, outer_guards), {}
     evaluator.uncertainty += 1
-    for arm, guards in arms:
-        if arm is NOTHING:
-            outcomes.append(before)
-            ended.append(False)
-            continue
-        evaluator.guards = merge_marks(guards, outer)
-        evaluator.execute(arm, scope)
-        ended.append(evaluator.left)
-        if not evaluator.left:
-            outcomes.append([each.names for each in scopes])
-        evaluator.left = False
-        for each, names in zip(scopes, before, strict=True):
-            each.names = names.copy()
+    evaluator.execute(arm, scope)
     evaluator.uncertainty -= 1
-    evaluator.guards = outer
-    for each, *results in zip(scopes, *outcomes, strict=True) if outcomes else ():
-        each.names = first = results[0]
-        for other in results[1:]:
-            if other != first:
-                changed = (name for name, value in other.items() if first.get(name, value) is not value)
-                first.update({name: join(first[name], other[name]) for name in changed})
-    return ended
+    assigned = {}
+    for (holder, name), earlier in evaluator.overwritten.items():
+        assigned[holder, name], holder.names[name] = holder.names[name], earlier
+    ended, evaluator.left = evaluator.left, False
+    evaluator.guards, evaluator.overwritten = outer_guards, outer_overwritten
+    return None if ended else assigned
 
 
 def maybe(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
@@ -148,7 +138,7 @@ def loop(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
     """The body runs once, with its counter standing for all the values that it takes."""
     assert isinstance(expr, Loop)
     start, condition, step, body = expr.parts
-    scope = scope.nested()
+    scope = scope.nested(evaluator.uncertainty)
     evaluator.execute(start, scope)
     updates = [
         each for each in (step, *step.parts, *body.parts) if each.kind == "assign" and each.parts[0].kind == "name"
@@ -160,7 +150,7 @@ def loop(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
             counters[name] = _counter(evaluator, holder.names[name], update, expr, scope)
     for name in expr.assigned:
         if holder := scope.holder(name):
-            holder.names[name] = counters.get(name) or holder.names[name].forgotten()
+            evaluator.rebind(holder, name, counters.get(name) or holder.names[name].forgotten())
     evaluator.steering_loop = True
     holds = evaluator.evaluate(condition, scope)
     evaluator.steering_loop = False
@@ -168,7 +158,7 @@ def loop(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
         _perhaps(evaluator, [(body, holds.marks), (NOTHING, ())], scope)
     for name in counters:
         if holder := scope.holder(name):
-            holder.names[name] = holder.names[name].forgotten()
+            evaluator.forget(holder, name)
     return UNKNOWN
 
 

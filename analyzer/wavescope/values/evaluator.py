@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import prod
 
+from msgspec.structs import replace
+
 from wavescope import limits
 from wavescope.knowledge.lanes import lanes
 from wavescope.program import View
@@ -11,11 +13,12 @@ from wavescope.syntax.conditions import parse_integer
 from wavescope.values import control, memory
 from wavescope.values.arithmetic import Arithmetic, negate, wrap
 from wavescope.values.calls import Calls
-from wavescope.values.code import CodeStore, Place
+from wavescope.values.code import CodeStore
 from wavescope.values.indices import BUILTIN_VECTORS, builtin_vector
 from wavescope.values.ir import Expr, Routine, Variable
 from wavescope.values.names import Names
 from wavescope.values.objects import Array, Closure, Pointer, Scope, Type, type_of
+from wavescope.values.places import Place
 from wavescope.values.relevance import Relevance
 from wavescope.values.trace import Guards, MaskUse, Trace
 from wavescope.values.value import NVIDIA_WIDTH, UNKNOWN, Mark, Value, join
@@ -40,6 +43,7 @@ class Evaluator:
         self.calls = Calls(self)
         self.guards: Guards = ()
         self.uncertainty = 0  # how many undecided branches enclose the current statement
+        self.overwritten: dict[tuple[Scope, str], Value] = {}  # the earlier values of what the innermost has changed
         self.steering_loop = False
         self.result: Value | None = None  # of the function being evaluated
         self.left = False  # a return or a break has ended the current path
@@ -48,11 +52,23 @@ class Evaluator:
     def evaluate(self, expr: Expr, scope: Scope) -> Value:
         return _HANDLERS[expr.kind](self, expr, scope)
 
+    def evaluate_all(self, exprs: Sequence[Expr], scope: Scope) -> list[Value]:
+        return [_HANDLERS[each.kind](self, each, scope) for each in exprs]
+
     def execute(self, statement: Expr, scope: Scope) -> None:
         self._steps -= 1
         if self._steps < 0:
             raise OutOfSteps
         _HANDLERS[statement.kind](self, statement, scope)
+
+    def rebind(self, holder: Scope, name: str, value: Value) -> None:
+        """Give a variable a new value, in a way that the branch around can take back."""
+        if holder.uncertainty < self.uncertainty:
+            self.overwritten.setdefault((holder, name), holder.names[name])
+        holder.names[name] = value
+
+    def forget(self, holder: Scope, name: str) -> None:
+        self.rebind(holder, name, holder.names[name].forgotten())
 
     def place(self, expr: Expr, scope: Scope) -> Place:
         return Place(scope.code, expr.start, expr.end)
@@ -65,10 +81,13 @@ class Evaluator:
             self.trace.needs_constant.append((value, self.place(expr, scope), what))
 
     def template_arguments(self, name: Expr, scope: Scope) -> list[Value]:
-        values = [self.evaluate(each, scope) for each in name.parts]
-        for value in values:
-            self.require_constant(value, name, scope, "a template argument")
-        return [value.handed_on(self.place(each, scope)) for each, value in zip(name.parts, values, strict=True)]
+        values = self.evaluate_all(name.parts, scope)
+        for index, value in enumerate(values):
+            if value.not_constant:
+                self.require_constant(value, name, scope, "a template argument")
+            if value.trail:
+                values[index] = value.handed_on(self.place(name.parts[index], scope))
+        return values
 
     def bind_template(
         self, routine: Routine, arguments: Sequence[Value], scope: Scope, missing: Value = UNKNOWN
@@ -81,7 +100,7 @@ class Evaluator:
                 self.require_constant(value, parameter, scope, "a template argument")
             else:
                 value = missing
-            scope.names[parameter.text] = self.convert(value.but(not_constant=None), parameter.of, parameter, scope)
+            scope.names[parameter.text] = self.convert(value.as_constant(), parameter.of, parameter, scope)
 
     def matches(self, specialization: Routine, arguments: Sequence[Value], scope: Scope) -> bool:
         """Whether template arguments surely select a specialization; binds its own parameters."""
@@ -99,18 +118,17 @@ class Evaluator:
 
     def convert(self, value: Value, written: Expr | None, at: Expr, scope: Scope) -> Value:
         """The value as it is once stored in the type `written`."""
-        wanted = type_of(self.evaluate(written, scope)) if written else None
-        return self.convert_to(value, wanted, self.place(at, scope)) if wanted else value
+        wanted = _HANDLERS[written.kind](self, written, scope).target if written else None
+        return self.convert_to(value, wanted, Place(scope.code, at.start, at.end)) if type(wanted) is Type else value
 
     def convert_to(self, value: Value, wanted: Type, place: Place) -> Value:
         if wanted.pointee or wanted.name == "*":
-            old = value.target if isinstance(value.target, Pointer) else Pointer(None)
-            is_object = value.target is not None and not isinstance(value.target, Pointer)
-            return (
-                value
-                if is_object
-                else value.but(target=Pointer(wanted.pointee, old.array, old.dimension, old.variable))
-            )
+            old = value.target
+            if old is None:
+                return replace(value, target=Pointer(wanted.pointee))
+            if type(old) is not Pointer or old.element is wanted.pointee:
+                return value
+            return replace(value, target=Pointer(wanted.pointee, old.array, old.dimension, old.variable))
         if not wanted.is_integer:
             return self.calls.adopt(value, wanted, place)
         bits = max(wanted.size * 8, 32)
@@ -120,14 +138,14 @@ class Evaluator:
             return value
         constant = None if value.constant is None else wrap(value.constant, wanted.size * 8, wanted.unsigned)
         trail = (place,) if constant != value.constant or not (value.trail or value.numbers) else value.trail
-        return value.but(constant=constant, bits=bits, unsigned=wanted.unsigned, trail=trail)
+        return replace(value, constant=constant, bits=bits, unsigned=wanted.unsigned, trail=trail)
 
     def _literal(self, expr: Expr, scope: Scope) -> Value:
         if not (integer := _integer_literal(expr.text)):
             return UNKNOWN
         (number, bits, unsigned), place = integer, Place(scope.code, expr.start, expr.end)
         hardware = number in (64, 63, 6) and self.wave_size == 64 and self._is_for_amd(place)
-        return Value(number, trail=(place,), hardware=hardware, bits=bits, unsigned=unsigned)
+        return Value(number, (), (place,), hardware, None, bits, unsigned)
 
     def _is_for_amd(self, place: Place) -> bool:
         """A 64 that NVIDIA's build never sees is the project's own spelling of the hardware width."""
@@ -138,6 +156,12 @@ class Evaluator:
         return False
 
     def _name(self, expr: Expr, scope: Scope) -> Value:
+        text = expr.text
+        holder = scope if expr.of is None else None
+        while holder is not None:  # `Scope.holder`, written out: half of all expressions are names
+            if text in holder.names:
+                return holder.names[text]
+            holder = holder.outer
         return self.names.value(expr, scope)
 
     def _pointer(self, expr: Expr, scope: Scope) -> Value:
@@ -207,7 +231,7 @@ class Evaluator:
         return Value(size, trail=(self.place(expr, scope),), bits=64, unsigned=True) if size else UNKNOWN
 
     def _list(self, expr: Expr, scope: Scope) -> Value:
-        items = [self.evaluate(each, scope) for each in expr.parts]
+        items = self.evaluate_all(expr.parts, scope)
         return items[0] if len(items) == 1 else Value(target=Type("{}", arguments=items))
 
     def _lambda(self, expr: Expr, scope: Scope) -> Value:
@@ -246,13 +270,13 @@ class Evaluator:
 
     def _variable(self, expr: Expr, scope: Scope) -> Value:
         assert isinstance(expr, Variable) and expr.of
-        place, wanted = self.place(expr, scope), type_of(self.evaluate(expr.of, scope))
+        place, wanted = Place(scope.code, expr.start, expr.end), type_of(_HANDLERS[expr.of.kind](self, expr.of, scope))
         if expr.parts or "__shared__" in expr.specifiers:
             value = self._array(expr, wanted, scope)
         elif wanted and expr.value and expr.value.kind == "list" and not wanted.size:
-            value = self.calls.construct(wanted, [self.evaluate(each, scope) for each in expr.value.parts], place)
+            value = self.calls.construct(wanted, self.evaluate_all(expr.value.parts, scope), place)
         else:
-            value = self.evaluate(expr.value, scope).handed_on(place) if expr.value else UNKNOWN
+            value = _HANDLERS[expr.value.kind](self, expr.value, scope).handed_on(place) if expr.value else UNKNOWN
             if "constexpr" in expr.specifiers and value.not_constant:
                 self.require_constant(value, expr, scope, "a constexpr")
                 value = value.but(not_constant=None)
@@ -275,7 +299,7 @@ class Evaluator:
         return listed.arguments if listed and listed.name == "{}" else ()
 
     def _array(self, expr: Variable, element: Type | None, scope: Scope) -> Value:
-        dimensions = [self.evaluate(each, scope) for each in expr.parts]
+        dimensions = self.evaluate_all(expr.parts, scope)
         shared, place = "__shared__" in expr.specifiers, self.place(expr, scope)
         for dimension in dimensions:
             self.require_constant(dimension, expr, scope, "an array size")

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wavescope.values.code import Place
+from wavescope.values.places import Place
 from wavescope.values.value import UNKNOWN, Mark, Value
 
 if TYPE_CHECKING:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from wavescope.knowledge.lanes import Intrinsic, lanes
 from wavescope.values import memory
-from wavescope.values.code import Place, is_check
 from wavescope.values.indices import THREAD
 from wavescope.values.ir import Expr
 from wavescope.values.objects import Group, Instance, Pointer, Scope, Type, type_of
+from wavescope.values.places import Place
+from wavescope.values.thinning import is_check
 from wavescope.values.trace import CrossLane, MaskUse
 from wavescope.values.value import NVIDIA_WIDTH, UNKNOWN, Mark, MarkKind, Value, merge_marks, width_mark
 
@@ -76,7 +77,7 @@ def _plain_function(evaluator: "Evaluator", name: str, call: Expr, arguments: li
             widths = (each for each in arguments if name == "max" and evaluator.arithmetic.is_width(each))
             marks = merge_marks(marks, [width_mark("clamp", each, evaluator.place(call, scope)) for each in widths])
             return Value(marks=marks, varies=first.varies or second.varies, divisor=divisor)
-    return unknown_result(arguments)
+    return unknown_result(evaluator, arguments)
 
 
 def _divide_up(evaluator: "Evaluator", dividend: Value, divisor: Value, place: Place) -> Value:
@@ -100,16 +101,16 @@ def _as_integer(expr: Expr) -> Expr:
     return Expr("literal", expr.start, expr.end, whole[1]) if whole else expr
 
 
-def unknown_result(arguments: Sequence[Value]) -> Value:
+def unknown_result(evaluator: "Evaluator", arguments: Sequence[Value]) -> Value:
     """A function that is not followed may write through its pointers, and may return what it was given."""
     marks: tuple[Mark, ...] = ()
+    varies = False
     for argument in arguments:
+        varies |= argument.varies
         if isinstance(argument.target, Pointer) and argument.target.variable:
-            holder, name = argument.target.variable
-            holder.names[name] = holder.names[name].forgotten()
+            evaluator.forget(*argument.target.variable)
         if argument.marks:
             marks = merge_marks(marks, argument.marked(*REDUCED, "parameter"))
-    varies = any(argument.varies for argument in arguments)
     return Value(marks=marks, varies=varies) if marks or varies else UNKNOWN
 
 

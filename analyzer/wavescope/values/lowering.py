@@ -1,12 +1,13 @@
 """Lowers tree-sitter's expressions and types to `Expr`."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from wavescope.values.ir import NOTHING, Expr
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from tree_sitter import Language, Node
 
 _CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast"})
 _NAMES = (
@@ -26,45 +27,40 @@ _OPERATOR_WORDS = {
 _WRAPPERS = ("parenthesized_expression", "expression_statement", "dependent_type", "dependent_name", "else_clause")
 
 
+Handler = Callable[[Any, "Node"], Expr]
+
+_ERROR_ID = 0xFFFF
+
+
 class ExpressionLowering:
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, language: "Language") -> None:
         self.code = code
         self.assigned: list[str] = []  # names, in the order of their assignments
         self.accumulations = 0
-        self.handlers: dict[str, Callable[[Node], Expr]] = {
-            **dict.fromkeys(_NAMES, self._name),
-            **dict.fromkeys(_WRAPPERS, self._unwrap),
-            **dict.fromkeys(("number_literal", "true", "false"), self._literal),
-            **dict.fromkeys(("string_literal", "concatenated_string", "char_literal"), lambda _: NOTHING),
-            **dict.fromkeys(("template_function", "template_type", "template_method"), self._template),
-            **dict.fromkeys(("unary_expression", "pointer_expression"), self._unary),
-            **dict.fromkeys(("initializer_list", "argument_list"), self._list),
-            "qualified_identifier": self._qualified,
-            "type_descriptor": self._type,
-            "binary_expression": self._binary,
-            "assignment_expression": self._assignment,
-            "update_expression": self._update,
-            "conditional_expression": self._choice,
-            "field_expression": self._field,
-            "subscript_expression": self._index,
-            "call_expression": self._call,
-            "cast_expression": self._cast,
-            "compound_literal_expression": self._construction,
-            "sizeof_expression": self._sizeof,
-            "gnu_asm_expression": self._asm,
-        }
+        self._handlers, self._fields = self._tables(language)
+
+    @classmethod
+    @cache
+    def _tables(cls, language: "Language") -> tuple[dict[int, Handler], dict[str, int]]:
+        """Handlers by the number of a node's kind, and the numbers of fields: tree-sitter is slow with names."""
+        kinds = {number: language.node_kind_for_id(number) for number in range(language.node_kind_count)}
+        handlers = {number: cls.HANDLERS.get(kind or "", cls.other) for number, kind in kinds.items()}
+        fields = {language.field_name_for_id(number) or "": number for number in range(1, language.field_count + 1)}
+        return handlers | {_ERROR_ID: cls.other}, fields
 
     def lower(self, node: "Node | None") -> Expr:
-        if node is None:
-            return NOTHING
-        return self.handlers.get(node.type, self.other)(node)
+        return NOTHING if node is None else self._handlers[node.kind_id](self, node)
+
+    def child(self, node: "Node", name: str) -> "Node | None":
+        return node.child_by_field_id(self._fields[name])
 
     def field(self, node: "Node", name: str) -> Expr:
-        return self.lower(node.child_by_field_name(name))
+        child = node.child_by_field_id(self._fields[name])
+        return NOTHING if child is None else self._handlers[child.kind_id](self, child)
 
     def children(self, node: "Node | None") -> list[Expr]:
-        handlers, other = self.handlers, self.other
-        return [handlers.get(child.type, other)(child) for child in node.named_children] if node else []
+        handlers = self._handlers
+        return [] if node is None else [handlers[child.kind_id](self, child) for child in node.named_children]
 
     def text(self, node: "Node") -> str:
         return self.code[node.start_byte : node.end_byte]
@@ -84,14 +80,14 @@ class ExpressionLowering:
         return Expr("literal", start, end, self.code[start:end])
 
     def _template(self, node: "Node") -> Expr:
-        name, arguments = self.field(node, "name").text, self.children(node.child_by_field_name("arguments"))
+        name, arguments = self.field(node, "name").text, self.children(self.child(node, "arguments"))
         return Expr("name", node.start_byte, node.end_byte, name, arguments)
 
     def _qualified(self, node: "Node") -> Expr:
         start, end, scope = node.start_byte, node.end_byte, None
         current: Node | None = node
         while current and current.type == "qualified_identifier":
-            if written := current.child_by_field_name("scope"):
+            if written := self.child(current, "scope"):
                 part = self.lower(written)
                 scope = Expr("name", start, part.end, part.text, part.parts if part.kind == "name" else (), scope)
             current = current.children[-1]
@@ -99,7 +95,7 @@ class ExpressionLowering:
         return Expr("name", start, end, last.text, last.parts if last.kind == "name" else (), scope)
 
     def _type(self, node: "Node") -> Expr:
-        base, declarator = self.field(node, "type"), node.child_by_field_name("declarator")
+        base, declarator = self.field(node, "type"), self.child(node, "declarator")
         if declarator and "*" in self.text(declarator):
             return Expr("pointer", node.start_byte, node.end_byte, of=base)
         return base
@@ -108,8 +104,9 @@ class ExpressionLowering:
         parts = node.children
         if len(parts) != 3:
             return self.other(node)
-        operator = _OPERATOR_WORDS.get(parts[1].type, parts[1].type)
-        return Expr("binary", node.start_byte, node.end_byte, operator, (self.lower(parts[0]), self.lower(parts[2])))
+        (left, symbol, right), handlers = parts, self._handlers
+        operands, operator = (handlers[left.kind_id](self, left), handlers[right.kind_id](self, right)), symbol.type
+        return Expr("binary", node.start_byte, node.end_byte, _OPERATOR_WORDS.get(operator, operator), operands)
 
     def _unary(self, node: "Node") -> Expr:
         parts = node.children
@@ -152,13 +149,14 @@ class ExpressionLowering:
 
     def _call(self, node: "Node") -> Expr:
         parts, start, end = node.children, node.start_byte, node.end_byte
-        callee, arguments = self.lower(parts[0]), self._list(parts[-1])
+        callee = self.lower(parts[0])
         if len(parts) > 2 and parts[1].type == "kernel_call_syntax":
-            return Expr("launch", start, end, "", (self._list(parts[1]), arguments), callee)
-        if callee.text in _CASTS and callee.parts and arguments.parts:
-            return Expr("cast", start, end, "", arguments.parts, callee.parts[0])
+            return Expr("launch", start, end, "", (self._list(parts[1]), self._list(parts[-1])), callee)
+        arguments = self.children(parts[-1])
+        if callee.text in _CASTS and callee.parts and arguments:
+            return Expr("cast", start, end, "", arguments, callee.parts[0])
         self.accumulations += callee.text.startswith("atomic")
-        return Expr("call", start, end, "", arguments.parts, callee)
+        return Expr("call", start, end, "", arguments, callee)
 
     def _cast(self, node: "Node") -> Expr:
         return Expr("cast", node.start_byte, node.end_byte, "", (self.field(node, "value"),), self.field(node, "type"))
@@ -172,6 +170,29 @@ class ExpressionLowering:
         return Expr("sizeof", node.start_byte, node.end_byte, "", self.children(node))
 
     def _asm(self, node: "Node") -> Expr:
-        operands = node.child_by_field_name("output_operands")
+        operands = self.child(node, "output_operands")
         outputs = [self.field(operand, "value") for operand in operands.named_children] if operands else []
         return Expr("asm", node.start_byte, node.end_byte, self.text(node), outputs)
+
+    HANDLERS: ClassVar[dict[str, Handler]] = {
+        **dict.fromkeys(_NAMES, _name),
+        **dict.fromkeys(_WRAPPERS, _unwrap),
+        **dict.fromkeys(("number_literal", "true", "false"), _literal),
+        **dict.fromkeys(("string_literal", "concatenated_string", "char_literal"), lambda *_: NOTHING),
+        **dict.fromkeys(("template_function", "template_type", "template_method"), _template),
+        **dict.fromkeys(("unary_expression", "pointer_expression"), _unary),
+        **dict.fromkeys(("initializer_list", "argument_list"), _list),
+        "qualified_identifier": _qualified,
+        "type_descriptor": _type,
+        "binary_expression": _binary,
+        "assignment_expression": _assignment,
+        "update_expression": _update,
+        "conditional_expression": _choice,
+        "field_expression": _field,
+        "subscript_expression": _index,
+        "call_expression": _call,
+        "cast_expression": _cast,
+        "compound_literal_expression": _construction,
+        "sizeof_expression": _sizeof,
+        "gnu_asm_expression": _asm,
+    }

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from wavescope.values.code import Place
 from wavescope.values.ir import Expr
 from wavescope.values.objects import Instance, Pointer, Scope, Type, type_of
+from wavescope.values.places import Place
 from wavescope.values.trace import Access, MaskUse
 from wavescope.values.value import UNKNOWN, Value, join, merge_marks
 
@@ -113,6 +113,8 @@ def as_declared(evaluator: "Evaluator", old: Value, value: Value, place: Place) 
             if value.target or not isinstance(old.target, Pointer)
             else value.but(target=Pointer(old.target.element))
         )
+    if value.bits == old.bits and value.unsigned == old.unsigned:
+        return value
     declared = Type("unsigned" if old.unsigned else "int", old.bits // 8, True, old.unsigned)
     return evaluator.convert_to(value, declared, place)
 
@@ -125,8 +127,13 @@ def store(evaluator: "Evaluator", target: Expr, value: Value, expr: Expr, scope:
         if isinstance(old.target, Pointer) and old.target.array and not old.target.array.dimensions:
             record_access(evaluator, old, _ZERO, value, expr, scope)  # a shared scalar
             return
-        names[target.text] = as_declared(evaluator, old, value, evaluator.place(expr, scope))
-        _note_narrow_storage(evaluator, value, old.bits, target, scope)
+        stored = as_declared(evaluator, old, value, evaluator.place(expr, scope))
+        if holder:
+            evaluator.rebind(holder, target.text, stored)
+        else:
+            names[target.text] = stored
+        if value.ballot:
+            _note_narrow_storage(evaluator, value, old.bits, target, scope)
     elif target.kind == "field" and target.of:
         _store_field(evaluator, target, value, expr, scope)
     elif target.kind == "index" or (target.kind == "unary" and target.text == "*"):
@@ -175,7 +182,7 @@ def store_through(evaluator: "Evaluator", base: Value, index: Value, value: Valu
         value = evaluator.convert_to(value, pointer.element, evaluator.place(expr, scope))
     if pointer.variable:
         holder, name = pointer.variable
-        holder.names[name] = as_declared(evaluator, holder.names[name], value, evaluator.place(expr, scope))
+        evaluator.rebind(holder, name, as_declared(evaluator, holder.names[name], value, evaluator.place(expr, scope)))
     elif pointer.array and not pointer.array.shared:
         pointer.array.contents = join(pointer.array.contents or UNKNOWN, value)
     else:

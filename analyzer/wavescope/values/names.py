@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 
 from wavescope import limits
 from wavescope.knowledge.lanes import lanes
-from wavescope.program import State
 from wavescope.program.symbols import Declared
-from wavescope.syntax.outline import ANONYMOUS
 from wavescope.values.ir import Expr, Routine, Variable
 from wavescope.values.objects import Instance, Scope, Type, type_of
 from wavescope.values.value import UNKNOWN, Value
@@ -16,7 +14,6 @@ from wavescope.values.value import UNKNOWN, Value
 if TYPE_CHECKING:
     from wavescope.values.evaluator import Evaluator
 
-_VALUE_KINDS = ("variable", "enum", "alias", "class")
 _LIMITS = {
     **dict.fromkeys(("UINT32_MAX", "UINT_MAX"), (2**32 - 1, 32)),
     **dict.fromkeys(("INT32_MAX", "INT_MAX"), (2**31 - 1, 32)),
@@ -62,19 +59,21 @@ class Names:
     def __init__(self, evaluator: "Evaluator") -> None:
         self._evaluator = evaluator
         self._symbols = evaluator.program.symbols
+        self._meanings = evaluator.store.meanings
+        self._basic_types = _basic_types()
+        self._view = evaluator.view
         self._known: dict[tuple[object, ...], Value] = {}
         self._lookups = 0
         self._depth = 0
 
     def value(self, name: Expr, scope: Scope) -> Value:
+        """Of a name that is not a local one."""
         text = name.text
-        if name.of is None and (holder := scope.holder(text)):
-            return holder.names[text]
-        if not name.parts and (basic := _basic_types().get(text)) and text not in self._symbols.declarations:
-            return basic
+        if text in self._basic_types and not name.parts and text not in self._symbols.declarations:
+            return self._basic_types[text]
         arguments = self._evaluator.template_arguments(name, scope) if name.parts else []
         if name.of is not None:
-            owner = type_of(self.value(name.of, scope))
+            owner = type_of(self._evaluator.evaluate(name.of, scope))
             if owner and owner.declared:
                 return self.member(owner, text, arguments) or self._evaluator.calls.functions(name, arguments, scope)
         elif scope.this:
@@ -91,52 +90,21 @@ class Names:
             file, facts = owner.declared
             for each in self._symbols.declarations.get(name, {}).get(file, ()):
                 inside = facts.start < each.facts.start < facts.end and each.facts.scope == owner.scope
-                if inside and self._is_usable(each):
+                if inside and self._meanings.is_usable(each, self._view):
                     return self._declared(each, name, arguments, owner)
-        return next(filter(None, (self.member(base, name, arguments) for base in owner.bases)), None)
-
-    def _is_usable(self, declared: Declared) -> bool:
-        return declared.facts.kind in _VALUE_KINDS and self._state(declared) != State.DEAD
-
-    def _state(self, declared: Declared) -> State:
-        return self._evaluator.program.preprocessor.state_at(declared.file, declared.facts.start, self._evaluator.view)
+        for base in owner.bases:
+            if found := self.member(base, name, arguments):
+                return found
+        return None
 
     def _global(self, name: Expr, arguments: Sequence[Value], scope: Scope) -> Value | None:
         if name.text not in self._symbols.declarations:
             return None
-        key = name.text, name.of and name.of.text, scope.file, scope.namespace, self._evaluator.view
-        known = self._evaluator.store.meanings
-        if (candidates := known.get(key)) is None:
-            candidates = known[key] = self._candidates(name, scope)
+        qualifier = name.of.text if name.of else None
+        candidates = self._meanings.declarations(name.text, qualifier, scope.code.file, scope.namespace, self._view)
         if candidates and candidates[0].facts.kind == "class":
             return self._class(candidates, arguments, None)
         return self._declared(candidates[0], name.text, arguments, None) if candidates else None
-
-    def _candidates(self, name: Expr, scope: Scope) -> list[Declared]:
-        """The declaration that a name means, or a class with its specializations."""
-        candidates = self._usable(name.text, scope)
-        if name.of:
-            inside = [each for each in candidates if each.facts.scope.rpartition("::")[2] == name.of.text]
-            renames = any(
-                each.facts.kind == "namespace-alias" for each in self._symbols.declared(name.of.text, scope.file)
-            )
-            candidates = inside or [each for each in candidates if renames or each.facts.kind == "enum"]
-        else:
-            enclosing = [each for each in candidates if _encloses(each.facts.scope, scope.namespace)]
-            innermost = max((len(each.facts.scope) for each in enclosing), default=0)
-            candidates = [each for each in enclosing if len(each.facts.scope) == innermost] or [
-                each for each in candidates if each.facts.scope.rpartition("::")[2] not in self._symbols.type_names
-            ]
-        is_class = candidates and candidates[0].facts.kind == "class"
-        return [each for each in candidates if each.facts.kind == "class"] if is_class else candidates[:1]
-
-    def _usable(self, name: str, scope: Scope) -> list[Declared]:
-        """Those that the pass sees, the unlikely ones last."""
-        key, known = (name, scope.file, self._evaluator.view), self._evaluator.store.meanings
-        if key not in known:
-            usable = filter(self._is_usable, self._symbols.declared(name, scope.file))
-            known[key] = sorted(usable, key=lambda each: self._state(each) == State.UNLIKELY)
-        return known[key]
 
     def _declared(self, declared: Declared, name: str, arguments: Sequence[Value], owner: Type | None) -> Value:
         if declared.facts.kind == "class":
@@ -199,19 +167,19 @@ class Names:
             self._evaluator.bind_template(head, arguments, scope)
         name = declared.facts.names[0]
         named = (base for base in (head.bases if head else ()) if base.text != name)
-        bases = [base for each in named if (base := type_of(self.value(each, scope)))]
+        bases = [base for each in named if (base := type_of(self._evaluator.evaluate(each, scope)))]
         enclosing = [owner] if owner else []
         return Value(
             target=Type(name, arguments=arguments, declared=declared, bindings=scope.names, bases=bases + enclosing)
         )
 
     def _provided(self, name: Expr, arguments: Sequence[Value], scope: Scope) -> Value:
-        text, table, evaluator = name.text, lanes(), self._evaluator
-        if found := _basic_types().get(text) or (_spelled_type(text) if " " in text else None):
+        text, evaluator = name.text, self._evaluator
+        if found := self._basic_types.get(text) or (_spelled_type(text) if " " in text else None):
             return found
         if text not in _provided_names() and "WARP_TRANSPOSE" not in text:
             return evaluator.calls.functions(name, arguments, scope)
-        place = evaluator.place(name, scope)
+        table, place = lanes(), evaluator.place(name, scope)
         if text in table.runtime_width:
             return evaluator.hardware_width(place).but(not_constant=place)
         if text in table.constant_width:
@@ -227,7 +195,7 @@ class Names:
         if text in ("conditional_t", "conditional") and len(arguments) == 3 and arguments[0].constant is not None:
             return arguments[1 if arguments[0].constant else 2]
         if text == "type" and name.of and name.of.text == "conditional":
-            return self.value(name.of, scope)
+            return evaluator.evaluate(name.of, scope)
         return evaluator.calls.functions(name, arguments, scope)
 
 
@@ -235,8 +203,3 @@ def _identity(argument: Value) -> tuple[object, ...]:
     """Template arguments that are alike in this give one instance. A width keeps its whole way, for the report."""
     trail = argument.trail if argument.constant in (16, 32, 64) else argument.trail[:1]
     return argument.constant, argument.hardware, argument.target, argument.marks, trail
-
-
-def _encloses(outer: str, inner: str) -> bool:
-    outer = outer.removesuffix(ANONYMOUS).removesuffix("::")
-    return not outer or f"{inner}::".startswith(f"{outer}::")

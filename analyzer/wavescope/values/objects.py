@@ -1,33 +1,34 @@
 """What a value can refer to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from wavescope.program import Node, SourceFile
 from wavescope.program.symbols import Declared
-from wavescope.values.code import Code, Place
 from wavescope.values.ir import Routine
+from wavescope.values.places import Code, Place
 from wavescope.values.value import Value
 
 
-@dataclass(eq=False, slots=True)
-class Scope:
+class Scope(Struct, eq=False):
     """Local names, and the function or declaration in which they stand."""
 
     code: Code
     namespace: str
-    names: dict[str, Value] = field(default_factory=dict)
+    names: dict[str, Value] = {}
     outer: "Scope | None" = None
     this: "Instance | None" = None
     caller: Node | None = None  # the function whose calls are being resolved
-    declared_at: dict[str, Place] = field(default_factory=dict)
+    uncertainty: int = 0  # how many undecided branches enclosed its start
+    declared_at: dict[str, Place] = {}
 
-    def nested(self) -> "Scope":
-        return Scope(self.code, self.namespace, {}, self, self.this, self.caller)
+    def nested(self, uncertainty: int) -> "Scope":
+        return Scope(self.code, self.namespace, {}, self, self.this, self.caller, uncertainty)
 
     def holder(self, name: str) -> "Scope | None":
         scope: Scope | None = self
-        while scope and name not in scope.names:
+        while scope is not None and name not in scope.names:
             scope = scope.outer
         return scope
 
@@ -36,8 +37,7 @@ class Scope:
         return self.code.file
 
 
-@dataclass(eq=False, slots=True)
-class Type:
+class Type(Struct, eq=False):
     name: str
     size: int = 0  # in bytes; 0 if unknown
     is_integer: bool = False
@@ -45,8 +45,8 @@ class Type:
     arguments: Sequence[Value] = ()
     pointee: "Type | None" = None
     declared: Declared | None = None  # a class of the tree
-    bindings: dict[str, Value] = field(default_factory=dict)  # its template parameters
-    bases: list["Type"] = field(default_factory=list)
+    bindings: dict[str, Value] = {}  # its template parameters
+    bases: list["Type"] = []
     named_at: Place | None = None
 
     @property
@@ -55,14 +55,12 @@ class Type:
         return f"{outer}::{self.name}" if outer else self.name
 
 
-@dataclass(eq=False, slots=True)
-class Instance:
+class Instance(Struct, eq=False):
     type: Type
-    fields: dict[str, Value] = field(default_factory=dict)
+    fields: dict[str, Value] = {}
 
 
-@dataclass(eq=False, slots=True)
-class Array:
+class Array(Struct, eq=False):
     """An array declared in a function, or at file scope."""
 
     name: str
@@ -74,16 +72,14 @@ class Array:
     items: Sequence[Value] = ()  # of a constant table
 
 
-@dataclass(eq=False, slots=True)
-class Pointer:
+class Pointer(Struct, eq=False):
     element: Type | None
     array: Array | None = None
     dimension: int = 0  # the next one to be indexed
     variable: tuple[Scope, str] | None = None  # for the address of a local variable
 
 
-@dataclass(eq=False, slots=True)
-class Functions:
+class Functions(Struct, eq=False):
     """The overloads that a name stands for."""
 
     nodes: Sequence[Node]
@@ -91,15 +87,13 @@ class Functions:
     this: Instance | None = None
 
 
-@dataclass(eq=False, slots=True)
-class Closure:
+class Closure(Struct, eq=False):
     routine: Routine
     scope: Scope
     runs: int = 0
 
 
-@dataclass(eq=False, slots=True)
-class Group:
+class Group(Struct, eq=False):
     """A cooperative group: the block, the grid, or a tile of `width` lanes."""
 
     width: Value | None = None

@@ -23,6 +23,9 @@ class Relevance:
         own_lanes = self.touches_waves & self._users({"threadIdx"}, through_calls=False)
         self.handles_lanes = self._users(seeds, through_calls=False) | own_lanes  # itself, not only through its callees
         self.width_names = widths
+        launchers = (launcher for kernel in program.kernels for launcher in program.graph.launchers(kernel))
+        leading = self.touches_waves | self._with_callers(list(dict.fromkeys(launchers)), through_calls=True)
+        self.telling_names = seeds.union(node.name for node in leading)  # that lead to a width or a launch
 
     def _amd_only_widths(self) -> set[str]:
         """Macros and constants that are 64 in a branch that NVIDIA's build skips."""
@@ -61,12 +64,15 @@ class Relevance:
         return frozenset(found)
 
     def _users(self, names: Iterable[str], through_calls: bool = True) -> set[Node]:
-        wanted, graph = frozenset(names), self._program.graph
+        wanted = frozenset(names)
         files = (file for file in self._program.by_path.values() if not wanted.isdisjoint(file.names))
         users = [
             node for file in files for node in (*file.functions, *file.macros) if not wanted.isdisjoint(node.names)
         ]
-        found = set(users)
+        return self._with_callers(users, through_calls)
+
+    def _with_callers(self, users: list[Node], through_calls: bool) -> set[Node]:
+        found, graph = set(users), self._program.graph
         for node in users:
             if node.kind == "macro" or (through_calls and node.kind != "kernel"):
                 fresh = [caller for caller in graph.callers(node) if caller not in found]

@@ -8,9 +8,10 @@ from wavescope.knowledge.targets import Target
 from wavescope.program import Node, Program, Site, SourceFile, View
 from wavescope.program.symbols import Declared
 from wavescope.syntax.brackets import arguments
-from wavescope.values.code import CodeStore, Place
+from wavescope.values.code import CodeStore
 from wavescope.values.evaluator import Evaluator, OutOfSteps
 from wavescope.values.objects import Instance, Scope
+from wavescope.values.places import Place
 from wavescope.values.relevance import Relevance
 from wavescope.values.trace import Launch, Trace
 from wavescope.values.value import UNKNOWN, Mark, Value

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from wavescope.values.ir import NOTHING, Expr, Loop, Routine, Variable
-from wavescope.values.lowering import ExpressionLowering
+from wavescope.values.lowering import ExpressionLowering, Handler
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from tree_sitter import Language, Node
 
 _SPECIFIERS = re.compile(r"\b(?:const|constexpr|extern|__shared__)\b")
 _CLASSES = ("struct_specifier", "class_specifier", "union_specifier")
@@ -31,27 +31,21 @@ def _as_declaration(statement: Expr) -> Expr:
 class Lowering(ExpressionLowering):
     """With `only`, a function keeps just the top-level statements that start with a match."""
 
-    def __init__(self, code: str, only: re.Pattern[str] | None = None) -> None:
-        super().__init__(code)
+    def __init__(self, code: str, language: "Language", only: re.Pattern[str] | None = None) -> None:
+        super().__init__(code, language)
         self._only = only
-        self.handlers |= {
-            **dict.fromkeys(_LOOPS, self._loop),
-            **dict.fromkeys(_CLASSES, self._class),
-            **dict.fromkeys(("break_statement", "continue_statement", "throw_statement"), self._leave),
-            **dict.fromkeys(("function_definition", "lambda_expression"), self._routine),
-            **dict.fromkeys(("declaration", "type_definition"), self._declaration),
-            "compound_statement": lambda node: Expr("block", node.start_byte, node.end_byte, "", self.children(node)),
-            "case_statement": lambda node: Expr("maybe", node.start_byte, node.end_byte, "", self.children(node)),
-            "return_statement": lambda node: Expr("return", node.start_byte, node.end_byte, "", self.children(node)),
-            "linkage_specification": lambda node: self.field(node, "body"),
-            "expression_statement": lambda node: _as_declaration(self._unwrap(node)),
-            "condition_clause": self._unwrap,
-            "if_statement": self._if,
-            "alias_declaration": self._alias,
-            "enum_specifier": self._enum,
-            "static_assert_declaration": self._static_assert,
-            "template_declaration": self._template_declaration,
-        }
+
+    def _block(self, node: "Node") -> Expr:
+        return Expr("block", node.start_byte, node.end_byte, "", self.children(node))
+
+    def _case(self, node: "Node") -> Expr:
+        return Expr("maybe", node.start_byte, node.end_byte, "", self.children(node))
+
+    def _return(self, node: "Node") -> Expr:
+        return Expr("return", node.start_byte, node.end_byte, "", self.children(node))
+
+    def _expression(self, node: "Node") -> Expr:
+        return _as_declaration(self._unwrap(node))
 
     def _leave(self, node: "Node") -> Expr:
         return Expr("leave", node.start_byte, node.end_byte, node.type.partition("_")[0])
@@ -82,7 +76,7 @@ class Lowering(ExpressionLowering):
         )
 
     def _range_element(self, loop: "Node") -> Expr:
-        declarator, items = loop.child_by_field_name("declarator"), self.field(loop, "right")
+        declarator, items = self.child(loop, "declarator"), self.field(loop, "right")
         if not declarator:
             return items
         variable = self._variable(declarator, self.field(loop, "type"))
@@ -109,7 +103,7 @@ class Lowering(ExpressionLowering):
         )
 
     def _enum(self, node: "Node") -> Expr:
-        body = node.child_by_field_name("body")
+        body = self.child(node, "body")
         members = [
             Variable(
                 "variable",
@@ -123,12 +117,12 @@ class Lowering(ExpressionLowering):
         return Expr("enum", node.start_byte, node.end_byte, "", members)
 
     def _optional(self, node: "Node", name: str) -> Expr | None:
-        child = node.child_by_field_name(name)
+        child = self.child(node, name)
         return self.lower(child) if child else None
 
     def _class(self, node: "Node") -> Expr:
         name = self.field(node, "name")
-        if not node.child_by_field_name("body"):
+        if not self.child(node, "body"):
             return name
         bases = [
             each for child in node.named_children if child.type == "base_class_clause" for each in self.children(child)
@@ -151,8 +145,7 @@ class Lowering(ExpressionLowering):
     def _variable(self, declarator: "Node", base: Expr, specifiers: frozenset[str] = frozenset()) -> Variable:
         variable = Variable("variable", declarator.start_byte, declarator.end_byte, of=base, specifiers=specifiers)
         node: Node | None = declarator
-        while node and node.type.endswith("declarator") and node.type != "structured_binding_declarator":
-            kind = node.type
+        while node and (kind := node.type).endswith("declarator") and kind != "structured_binding_declarator":
             if kind == "init_declarator":
                 variable.value = self.field(node, "value")
             elif kind == "array_declarator":
@@ -162,7 +155,7 @@ class Lowering(ExpressionLowering):
             elif kind == "function_declarator":
                 variable.value = self._misread_arguments(node)
             variable.is_reference |= kind == "reference_declarator"
-            inner = node.child_by_field_name("declarator")
+            inner = self.child(node, "declarator")
             node = inner or (
                 node.named_child(0) if kind != "abstract_pointer_declarator" and node.named_child_count else None
             )
@@ -172,7 +165,7 @@ class Lowering(ExpressionLowering):
     def _misread_arguments(self, declarator: "Node") -> Expr:
         """The grammar takes `dim3 block(a * b, c)` for a function declaration."""
         arguments = []
-        for parameter in self._parameters(declarator.child_by_field_name("parameters")):
+        for parameter in self._parameters(self.child(declarator, "parameters")):
             written = parameter.of or NOTHING
             if written.kind == "pointer" and written.of:
                 right = Expr("name", parameter.end - len(parameter.text), parameter.end, parameter.text)
@@ -188,7 +181,7 @@ class Lowering(ExpressionLowering):
                     "variable", node.start_byte, node.end_byte, name, value=self._optional(node, "default_type")
                 )
                 continue
-            base, declarator = self.field(node, "type"), node.child_by_field_name("declarator")
+            base, declarator = self.field(node, "type"), self.child(node, "declarator")
             variable = (
                 self._variable(declarator, base) if declarator else Variable("variable", 0, node.end_byte, of=base)
             )
@@ -198,15 +191,15 @@ class Lowering(ExpressionLowering):
 
     def _routine(self, node: "Node") -> Expr:
         routine = Routine("lambda", node.start_byte, node.end_byte, of=self._optional(node, "type"))
-        declarator = node.child_by_field_name("declarator")
+        declarator = self.child(node, "declarator")
         while declarator and not declarator.type.endswith("function_declarator"):
             routine.of = None
             declarator = declarator.named_children[-1] if declarator.named_child_count else None
         if declarator:
             name = self.field(declarator, "declarator")
             routine.text, routine.specialization = name.text, name.parts if name.kind == "name" else ()
-            routine.parameters = list(self._parameters(declarator.child_by_field_name("parameters")))
-        body = node.child_by_field_name("body")
+            routine.parameters = list(self._parameters(self.child(declarator, "parameters")))
+        body = self.child(node, "body")
         statements = body.named_children if body else []
         if self._only and node.type == "function_definition":
             statements = [each for each in statements if self._only.match(self.code, each.start_byte)]
@@ -226,12 +219,32 @@ class Lowering(ExpressionLowering):
     def _template_declaration(self, node: "Node") -> Expr:
         inner = self.lower(node.named_children[-1])
         if isinstance(inner, Routine):
-            own = list(self._parameters(node.child_by_field_name("parameters")))
+            own = list(self._parameters(self.child(node, "parameters")))
             inner.template_parameters = inner.template_parameters or own
         return inner
 
     def prototype_parameters(self, node: "Node") -> list[Variable]:
         """The parameters of the function declared under `node`."""
         while node.type != "function_declarator" and node.named_child_count:
-            node = node.child_by_field_name("declarator") or node.named_children[-1]
-        return list(self._parameters(node.child_by_field_name("parameters")))
+            node = self.child(node, "declarator") or node.named_children[-1]
+        return list(self._parameters(self.child(node, "parameters")))
+
+    HANDLERS: ClassVar[dict[str, Handler]] = {
+        **ExpressionLowering.HANDLERS,
+        **dict.fromkeys(_LOOPS, _loop),
+        **dict.fromkeys(_CLASSES, _class),
+        **dict.fromkeys(("break_statement", "continue_statement", "throw_statement"), _leave),
+        **dict.fromkeys(("function_definition", "lambda_expression"), _routine),
+        **dict.fromkeys(("declaration", "type_definition"), _declaration),
+        "compound_statement": _block,
+        "case_statement": _case,
+        "return_statement": _return,
+        "linkage_specification": lambda self, node: self.field(node, "body"),
+        "expression_statement": _expression,
+        "condition_clause": ExpressionLowering._unwrap,
+        "if_statement": _if,
+        "alias_declaration": _alias,
+        "enum_specifier": _enum,
+        "static_assert_declaration": _static_assert,
+        "template_declaration": _template_declaration,
+    }

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from wavescope.knowledge.lanes import Operation
 from wavescope.program import Node
-from wavescope.values.code import Place
 from wavescope.values.objects import Array, Pointer, Type
+from wavescope.values.places import Place
 from wavescope.values.value import NVIDIA_WIDTH, Mark, Trail, Value
 
 Guards = tuple[Mark, ...]  # the marks of the conditions under which something runs

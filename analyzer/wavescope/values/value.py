@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
 
-from wavescope.values.code import Place
+from wavescope.values.places import Place
 
 NVIDIA_WIDTH = 32
 
@@ -61,14 +61,20 @@ class Value(Struct, frozen=True, eq=False, gc=False):
         return structs.replace(self, **changes)
 
     def marked(self, *kinds: MarkKind) -> list[Mark]:
-        return [mark for mark in self.marks if mark.kind in kinds]
+        return [mark for mark in self.marks if mark.kind in kinds] if self.marks else []
 
     def handed_on(self, place: Place) -> "Value":
         return structs.replace(self, trail=(*self.trail, place)) if 0 < len(self.trail) < _LONGEST_TRAIL else self
 
     def forgotten(self) -> "Value":
         """After an assignment that may or may not have happened."""
-        return self.but(constant=None, choices=(), trail=(), hardware=False, not_constant=None, pure=False)
+        if self is UNKNOWN:
+            return self
+        return structs.replace(self, constant=None, choices=(), trail=(), hardware=False, not_constant=None, pure=False)
+
+    def as_constant(self) -> "Value":
+        """Once a use of `warpSize` has been reported, or handed to a parameter, it is a number like any other."""
+        return structs.replace(self, not_constant=None) if self.not_constant else self
 
     @property
     def numbers(self) -> tuple[int, ...]:

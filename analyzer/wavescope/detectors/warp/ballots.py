@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wavescope.detectors.warp.observation import Case, Observation
 from wavescope.knowledge.lanes import lanes
 from wavescope.program import Site
-from wavescope.values.code import Place
+from wavescope.values.places import Place
 from wavescope.values.trace import MaskUse, Trace
 
 RULE = "warp/ballot-truncated"

@@ -32,6 +32,8 @@ from wavescope.program import Node, Program, Site
 def follow_values(context: Context) -> Iterator[Detection]:
     results = Units(context).judge_all()
     context.partial += [note for result in results for note in result.partial]
+    for result in results:
+        context.parsed |= {name: line for name, line in result.parsed.items() if not context.parsed.get(name)}
     merged: dict[tuple[object, ...], tuple[list[Observation], list[Target]]] = {}
     for target in context.targets:
         by_cause: dict[tuple[str, str], list[Observation]] = {}

@@ -6,8 +6,8 @@ from wavescope.detectors.warp.mixing import is_host_only, report_meeting
 from wavescope.detectors.warp.observation import Case, Observation
 from wavescope.detectors.warp.pairs import Meeting, marks_of
 from wavescope.values.arithmetic import is_bounded
-from wavescope.values.code import Place
 from wavescope.values.indices import AXES
+from wavescope.values.places import Place
 from wavescope.values.trace import Access, Launch, Trace
 from wavescope.values.value import NVIDIA_WIDTH, Mark, Value, width_mark
 

@@ -8,7 +8,8 @@ from msgspec import Struct
 from wavescope.knowledge.targets import Target
 from wavescope.model import Confidence, Impact, Role
 from wavescope.program import Program, Site
-from wavescope.values.code import CodeStore, Place
+from wavescope.values.code import CodeStore
+from wavescope.values.places import Place
 from wavescope.values.trace import Guards, Trace
 from wavescope.values.value import NVIDIA_WIDTH, Mark, Trail
 

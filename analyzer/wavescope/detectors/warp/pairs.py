@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wavescope.model import Confidence
-from wavescope.values.code import Place
+from wavescope.values.places import Place
 from wavescope.values.value import Mark, MarkKind
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wavescope.detectors.warp.observation import Case, Observation
 from wavescope.model import Confidence
-from wavescope.values.code import Place
+from wavescope.values.places import Place
 from wavescope.values.value import NVIDIA_WIDTH, Value
 
 _LIMIT_QUERIES = frozenset(

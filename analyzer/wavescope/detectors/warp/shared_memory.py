@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from wavescope.detectors.warp.pairs import Meeting, across, marks_of
 from wavescope.values.arithmetic import is_bounded
-from wavescope.values.code import Place
 from wavescope.values.objects import Array
+from wavescope.values.places import Place
 from wavescope.values.trace import Access, Trace
 from wavescope.values.value import NVIDIA_WIDTH, Value, width_mark
 

@@ -15,6 +15,7 @@ from wavescope.program import NVIDIA_DEVICE, NVIDIA_HOST, Node, SourceFile, View
 from wavescope.runtime.cache import cache_key
 from wavescope.runtime.workers import Failure, run_tasks
 from wavescope.values.code import CodeStore
+from wavescope.values.places import Code, Place
 from wavescope.values.relevance import Relevance
 from wavescope.values.runs import CALLER_LEVELS, FileRun, host_callers, launched_from
 from wavescope.values.trace import Trace
@@ -38,6 +39,7 @@ _JUDGES = (
 class Verdicts(msgspec.Struct):
     observations: dict[str, list[Observation]] = {}  # by target id
     partial: list[FileNote] = []
+    parsed: dict[str, int] = {}  # by the id of each function that was parsed: the line of its first error, or 0
 
 
 class Units:
@@ -45,14 +47,13 @@ class Units:
         self._context = context
         self._program = context.program
         self._relevance = Relevance(context.program)
-        self._store = CodeStore(context.program)
+        self._store = CodeStore(context.program, self._relevance)
         self._views = [
             NVIDIA_DEVICE,
             NVIDIA_HOST,
             *(View(t, device) for t in context.targets for device in (True, False)),
         ]
         self._files_reached = cache(lambda kernel: {node.file for node in self._program.graph.reached_by(kernel)})
-        self._launches = cache(self._program.graph.kernels_launched_by)
         self._borrowers = cache(self._headers_using_names_of)
         self._stamps: dict[SourceFile, str] = {}
 
@@ -117,7 +118,7 @@ class Units:
         }
         callees = {callee for node in (*hosts, *file.functions) for callee in graph.callees(node)}
         # Other launchers are not followed, and a file of bindings names them all.
-        homes.update(each.file for each in callees if each.kind != "host" or not self._launches(each))
+        homes.update(each.file for each in callees if each.kind != "host" or not graph.kernels_launched_by(each))
         seen = set[SourceFile]().union(*map(program.visibility.seen_from, homes))
         # A header sees the other sources that include it, but only leans on one that defines a name for it.
         others = {each for each in seen if not each.includers} - homes
@@ -151,7 +152,8 @@ class Units:
                 + 8 * (node.kind == "kernel" and self._is_launched(node))
                 for node in file.functions
             )
-            self._stamps[file] = cache_key(file.path, file.digest, roles, *states)
+            telling = " ".join(sorted(relevance.telling_names & file.names))
+            self._stamps[file] = cache_key(file.path, file.digest, roles, telling, *states)
         return self._stamps[file]
 
     def _is_launched(self, kernel: Node) -> bool:
@@ -161,8 +163,7 @@ class Units:
     def _judge(self, file: SourceFile, inputs: list[SourceFile], key: str) -> Verdicts:
         verdicts = Verdicts()
         traces_by_build: dict[tuple[object, ...], list[Trace]] = {}
-        self._store.too_large.clear()
-        self._store.forget_if_full()
+        self._store.start_file()
         for target in self._context.targets:
             build = self._build_of(target, inputs)
             if build not in traces_by_build:
@@ -185,8 +186,15 @@ class Units:
                 for path in sorted(each.path for each in self._store.too_large)
             ),
         ]
+        verdicts.parsed = {node.id: self._error_line(node, code) for node, code in self._store.parsed.items()}
         self._context.cache.put(key, verdicts)
         return verdicts
+
+    def _error_line(self, node: Node, code: Code) -> int:
+        if code.error_at is None:
+            return 0
+        sites = self._store.sites(Place(code, code.error_at, code.error_at + 1))
+        return sites[-1].line if sites and sites[-1].file is node.file else node.line
 
     def _build_of(self, target: Target, inputs: list[SourceFile]) -> tuple[object, ...]:
         """Targets with one wave size that see the same code share their traces."""
