@@ -10,6 +10,7 @@ from wavescope.model import CallStep, Finding, Status
 from wavescope.program import CallGraph, Node, Site, State
 
 _BLAMES_LAUNCHED_KERNELS = ("warp", "arch")  # a library call beside a launch is not that kernel's problem
+_WEAKNESS = {"edit": 0, "use": 1, "evidence": 2}
 
 
 def findings_of(detection: Detection, context: Context) -> Iterator[Finding]:
@@ -26,12 +27,11 @@ def findings_of(detection: Detection, context: Context) -> Iterator[Finding]:
 
 def _distinct(sites: Sequence[Site]) -> list[Site]:
     """One site per line, with its strongest role."""
-    strength = {"edit": 0, "use": 1, "evidence": 2}
     by_line: dict[tuple[str, int], Site] = {}
     for site in sites:
-        known = by_line.setdefault((site.file.path, site.line), site)
-        if strength[site.role] < strength[known.role]:
-            by_line[site.file.path, site.line] = site
+        line = site.file.path, site.line
+        if _WEAKNESS[site.role] < _WEAKNESS[by_line.setdefault(line, site).role]:
+            by_line[line] = site
     return list(by_line.values())
 
 

@@ -1,6 +1,7 @@
 """Turns findings into charges: which lines change, and what each costs."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from wavescope.effort.hidden import HiddenWork
 from wavescope.effort.ledger import Cause, Goal, Ledger
@@ -31,22 +32,23 @@ class Charges:
         self._program = program
         self._model = model
         self._target = target
-        self._kernels = kernels
+        self._covered = cache(kernels.intersection)  # so that many lines share one set
         self.ledger = Ledger(model.redesign_share)
 
     def add_open(self, findings: Iterable[Finding], waiting: Waiting, width: WidthLines | None = None) -> None:
         redesigns = Redesigns(waiting)
         for finding in findings:
-            named = self._kernels.intersection(finding.kernels)
+            named = self._covered(frozenset(finding.kernels))
             places = places_to_edit(finding)
             sites = [site_of(place, self._program) for place in places]
-            kernels = [self._kernels & waiting.for_edit(site, finding, named) for site in sites]
-            kernels[0] |= named.difference(*kernels)  # no kernel that a finding names may come out ready
+            kernels = [self._covered(waiting.for_edit(site, finding, named)) for site in sites]
+            if forgotten := named.difference(*kernels):  # no kernel that a finding names may come out ready
+                kernels[0] |= forgotten
             edits = list(zip(places, sites, kernels, strict=True))
             weight, cause = self._price(finding)
             self._add(weight, cause, edits, redesigns)
             if width and weight.touches_width:
-                for holder, through in dict.fromkeys((site and site.owner, each) for _, site, each in edits):
+                for holder, through in dict.fromkeys((site.owner if site else None, each) for _, site, each in edits):
                     width.charge(self.ledger, holder, cause, through, waiting)
         redesigns.charge(self.ledger)
 
@@ -57,7 +59,7 @@ class Charges:
         redesigns.charge(self.ledger)
         weight = Weight(lines=self._model.enabling_lines)
         for kernel in hidden.to_enable:
-            self.ledger.edit(kernel.file.path, kernel.line, kernel, weight, _ENABLING, [kernel.id])
+            self.ledger.edit(kernel.file.path, kernel.line, kernel, weight, _ENABLING, frozenset([kernel.id]))
         self.ledger.share_fate(hidden.stand_ins)
 
     def _hidden_edits(self, finding: Finding, hidden: HiddenWork, waiting: Waiting) -> Iterable[_Edit]:

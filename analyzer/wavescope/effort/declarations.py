@@ -5,16 +5,18 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from operator import attrgetter
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from wavescope.program import Node, Program, Site, SourceFile
 from wavescope.syntax.words import identifiers
 
 _KINDS = ("class", "alias", "variable")
-_LOCAL_ALIAS = re.compile(r"\busing\s+(\w+)\s*=[^;]*;|\btypedef\b[^;]*\b(\w+)\s*;")
+_START = attrgetter("start")
+_LOCAL_ALIAS = re.compile(r"using(?<!\wusing)\s+(\w+)\s*=[^;]*;|typedef(?<!\wtypedef)\b[^;]*\b(\w+)\s*;")
 
 
-class Outer(NamedTuple):
+class Outer(Struct, frozen=True):
     """A declaration that no class holds, or an alias in a launcher."""
 
     file: SourceFile
@@ -25,6 +27,7 @@ class Outer(NamedTuple):
 class Declarations:
     def __init__(self, program: Program) -> None:
         self._program = program
+        self._names = frozenset(program.symbols.declarations)
         self._outer_in = cache(_outer_declarations)
         self._meanings = cache(self._declared)
 
@@ -32,7 +35,7 @@ class Declarations:
         """The declaration that holds a place, if a kernel can depend on it."""
         owner = site.owner
         candidates = self._launch_aliases.get(owner, []) if owner else self._outer_in(site.file)
-        index = bisect_right(candidates, site.start, key=attrgetter("start")) - 1
+        index = bisect_right(candidates, site.start, key=_START) - 1
         return candidates[index] if index >= 0 and site.start < candidates[index].end else None
 
     def dependents(self, declarations: Iterable[Outer]) -> list[Node]:
@@ -77,13 +80,13 @@ class Declarations:
         return users
 
     def _used_by(self, node: Node) -> Iterator[Outer]:
-        names = node.names & self._program.symbols.declarations.keys()
+        names = node.names & self._names
         unshadowed = {name for name in names if self._meanings(name, node.file) and not node.declares(name)}
         classes = node.facts.scope.split("::") if node.facts.is_method else []
         return self._named(unshadowed.union(classes), node.file)
 
     def _named(self, names: set[str], file: SourceFile) -> Iterator[Outer]:
-        for name in sorted(names & self._program.symbols.declarations.keys()):
+        for name in sorted(names & self._names):
             yield from self._meanings(name, file)
 
     def _declared(self, name: str, file: SourceFile) -> list[Outer]:
@@ -92,7 +95,7 @@ class Declarations:
 
     def _is_outer(self, declaration: Outer) -> bool:
         outer = self._outer_in(declaration.file)
-        index = bisect_right(outer, declaration.start, key=attrgetter("start")) - 1
+        index = bisect_right(outer, declaration.start, key=_START) - 1
         return index >= 0 and outer[index] == declaration
 
     @cached_property
@@ -117,7 +120,7 @@ class Declarations:
                 if written and (written[1] or written[2]) in names:
                     names |= identifiers(written[0])
                     given.append(alias)
-            given += self._named({name for name in names if not launcher.declares(name)}, site.file)
+            given += self._named({name for name in names & self._names if not launcher.declares(name)}, site.file)
             yield from ((kernel, each) for kernel in templates for each in given)
 
 

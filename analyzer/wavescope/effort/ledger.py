@@ -1,7 +1,8 @@
 """Collects charges so that each line is paid for once, however many findings touch it."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 from wavescope.knowledge.effort import Weight
@@ -30,8 +31,12 @@ class Task:
     cause: Cause  # the dearest
     lines: float
     basis: Basis
-    kernels: set[str] = field(default_factory=set)
-    causes: dict[Cause, None] = field(default_factory=dict)
+    kernels: frozenset[str] = frozenset()  # shared between tasks, of which a large tree has a million
+    causes: tuple[Cause, ...] = ()
+
+    def add_kernels(self, kernels: frozenset[str]) -> None:
+        if kernels is not self.kernels and not kernels <= self.kernels:
+            self.kernels = kernels if self.kernels <= kernels else self.kernels | kernels
 
 
 class Ledger:
@@ -42,7 +47,7 @@ class Ledger:
         self._waiting: dict[Tier, set[str]] = {tier: set() for tier in TIERS}
 
     def edit(
-        self, path: str, line: int, owner: Node | None, weight: Weight, cause: Cause, kernels: Iterable[str]
+        self, path: str, line: int, owner: Node | None, weight: Weight, cause: Cause, kernels: frozenset[str]
     ) -> None:
         task = self._edits.get((path, line))
         if task is None:
@@ -51,22 +56,29 @@ class Ledger:
             task.cause, task.lines, task.basis = cause, weight.lines, weight.basis
         self._record(task, cause, kernels)
 
-    def redesign(self, node: Node, cause: Cause, kernels: Iterable[str]) -> None:
+    def redesign(self, node: Node, cause: Cause, kernels: frozenset[str]) -> None:
         if node not in self._redesigns:
             lines = self._redesign_share * code_lines(node)
             self._redesigns[node] = Task(node.file.path, node, cause, lines, "judgement")
         self._record(self._redesigns[node], cause, kernels)
 
-    def _record(self, task: Task, cause: Cause, kernels: Iterable[str]) -> None:
-        task.causes[cause] = None
-        task.kernels.update(kernels)
+    def _record(self, task: Task, cause: Cause, kernels: frozenset[str]) -> None:
+        if cause not in task.causes:
+            task.causes += (cause,)
+        task.add_kernels(kernels)
         self._waiting[cause.work].update(kernels)
 
     def share_fate(self, followers: Mapping[str, Sequence[str]]) -> None:
         """Let some kernels wait for all that another one does."""
-        tasks = (*self._edits.values(), *self._redesigns.values()) if followers else ()
-        for kernels in (*self._waiting.values(), *(task.kernels for task in tasks)):
-            kernels.update(*(followers[kernel] for kernel in followers.keys() & kernels))
+
+        @cache
+        def with_followers(kernels: frozenset[str]) -> frozenset[str]:
+            return kernels.union(*(followers[kernel] for kernel in followers.keys() & kernels))
+
+        for waiting in self._waiting.values():
+            waiting |= with_followers(frozenset(waiting))
+        for task in (*self._edits.values(), *self._redesigns.values()) if followers else ():
+            task.kernels = with_followers(task.kernels)
 
     def tier(self, kernel: str) -> Tier:
         return next((tier for tier in reversed(TIERS) if kernel in self._waiting[tier]), "ready")
@@ -77,7 +89,7 @@ class Ledger:
             if redesign := self._redesigns.get(edit.owner) if edit.owner else None:
                 redesign.lines = max(redesign.lines - self._redesign_share, 0.0)
                 edit.lines = max(edit.lines, self._redesign_share)
-                edit.kernels |= redesign.kernels
+                edit.add_kernels(redesign.kernels)
         return [*self._edits.values(), *self._redesigns.values()]
 
 

@@ -26,7 +26,7 @@ class Parcel:
 def pack(tasks: Iterable[Task]) -> list[Parcel]:
     groups: dict[tuple[str, Node | None, str, frozenset[str]], list[Task]] = {}
     for task in tasks:
-        groups.setdefault((task.path, task.owner, task.cause.topic, frozenset(task.kernels)), []).append(task)
+        groups.setdefault((task.path, task.owner, task.cause.topic, task.kernels), []).append(task)
     return [
         Parcel(path, owner, group[0].cause, kernels, Sum.of(group))
         for (path, owner, _, kernels), group in groups.items()

@@ -29,9 +29,10 @@ class Redesigns:
                 if through := kernels & self._waiting.reaching(node):
                     self._hold(node, cause, through)
         alike: dict[tuple[Cause, Kernels], list[Node]] = {}
-        for holder, (cause, waiting) in self._holders.items():
+        for holder, (cause, found) in self._holders.items():
+            waiting = frozenset(found)
             ledger.redesign(holder, cause, waiting)
-            alike.setdefault((cause._replace(fingerprint=""), frozenset(waiting)), []).append(holder)
+            alike.setdefault((cause._replace(fingerprint=""), waiting), []).append(holder)
         for (cause, kernels), holders in alike.items():
             for caller, passing in self._waiting.callers_between(kernels, *holders):
                 ledger.redesign(caller, cause, passing)

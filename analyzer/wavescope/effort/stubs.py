@@ -44,10 +44,11 @@ class Stubs:
 
     def _is_stub(self, node: Node) -> bool:
         parts = node.facts.references
-        if node.generated or all(part.branch == NO_BRANCH for part in parts) or self.effect(node) is Effect.WORK:
+        if node.generated or all(part.branch == NO_BRANCH for part in parts):
             return False
         lost = (text for text, on_amd, on_nvidia in self._pieces(node) if on_nvidia and not on_amd)
-        return _does_work(";".join(lost)) or bool(self.real_versions(node))
+        has_lost_work = _does_work(";".join(lost)) or bool(self.real_versions(node))
+        return has_lost_work and self.effect(node) is not Effect.WORK
 
     def _effect(self, node: Node) -> Effect:
         return overall_effect(self._amd_body(node))

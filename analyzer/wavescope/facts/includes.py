@@ -3,13 +3,19 @@
 import os
 import posixpath
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
 
 def shared_folders(path: str, other: str) -> int:
     """How close two files are in the tree."""
-    pairs = zip(path.split("/")[:-1], other.split("/")[:-1], strict=False)
+    return _shared_parts(path[: path.rfind("/") + 1], other[: other.rfind("/") + 1])
+
+
+@lru_cache(maxsize=4096)
+def _shared_parts(folder: str, other: str) -> int:
+    pairs = zip(folder.split("/")[:-1], other.split("/")[:-1], strict=False)
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 

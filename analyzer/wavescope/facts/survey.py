@@ -3,6 +3,8 @@
 import hashlib
 import re
 from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
 
 from wavescope.knowledge.platform import platform
 from wavescope.syntax.attributes import Candidate, candidate
@@ -45,4 +47,12 @@ def survey(path: str, data: bytes) -> Survey:
 
 def _mentions_gpu(text: str) -> bool:
     lowered = text.lower()
-    return any(marker in lowered for marker in platform().gpu_markers) or bool(_DRIVER_NAME.search(text))
+    return any(pattern.search(lowered) for pattern in _markers()) or bool(_DRIVER_NAME.search(text))
+
+
+@cache
+def _markers() -> list[re.Pattern[str]]:
+    """One pattern for the markers that start alike, since a search is quickest with a fixed start."""
+    alike = groupby(sorted(platform().gpu_markers), key=lambda marker: marker[:2])
+    groups = sorted((list(markers) for _, markers in alike), key=len, reverse=True)
+    return [re.compile("|".join(map(re.escape, markers))) for markers in groups]

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from wavescope.facts.schema import Call, References
 from wavescope.program.preprocessor import Preprocessor
@@ -15,10 +17,12 @@ _FORWARDING_DEPTH = 4
 _FUNCTOR_LAUNCHERS = frozenset({"device_kernel", "kernel_launch", "Kernel2", "launch_kernel_on_cluster"})
 
 
-@dataclass(slots=True)
-class Edge:
-    branches: list[int] = field(default_factory=list)  # of the caller's file, in which the reference stands
-    guessed: bool = True
+class Edge(Struct, frozen=True, gc=False):
+    branches: tuple[int, ...]  # of the caller's file, in which the reference stands
+    guessed: bool
+
+
+_shared_edge = lru_cache(maxsize=4096)(Edge)  # a large tree has millions, of a few kinds
 
 
 class LaunchSite(NamedTuple):
@@ -35,9 +39,11 @@ class EdgeBuilder:
         self._files = files
         self._symbols = symbols
         self._macros = preprocessor.macros
+        self._defined = {*self._macros, *symbols.type_names, *symbols.functions}
         self._known_macros: dict[tuple[SourceFile, str], list[Node]] = {}
         self._macro_nodes: dict[str, dict[SourceFile, list[Node]]] = {}
         self._implicit: dict[tuple[SourceFile, str], list[Node]] = {}
+        self._operators_in = cache(_free_operators_in)
         self.edges: Edges = {}
         self.launches: list[LaunchSite] = []
 
@@ -47,16 +53,19 @@ class EdgeBuilder:
             for node in (*file.functions, *file.macros):
                 self.edges[node] = {}
                 for part in node.facts.references:
-                    for callee, guessed in self._callees(node, part):
-                        self._add(node, callee, part.branch, guessed)
+                    for callees, guessed in self._callees(node, part):
+                        for callee in callees:
+                            if callee.kind != "host" or _may_call_host(node, callee):
+                                self._add(node, callee, part.branch, guessed)
         self._find_launches()
         self._hand_callees_to_kernels()
 
     def _add(self, caller: Node, callee: Node, branch: int, guessed: bool) -> None:
-        edge = self.edges[caller].get(callee) or self.edges[caller].setdefault(callee, Edge())
-        edge.guessed &= guessed
-        if branch not in edge.branches:
-            edge.branches.append(branch)
+        callees, branches = self.edges[caller], (branch,)
+        if known := callees.get(callee):
+            callees[callee] = _shared_edge(tuple(dict.fromkeys(known.branches + branches)), known.guessed and guessed)
+        else:
+            callees[callee] = _shared_edge(branches, guessed)
 
     def _promote_functor_kernels(self) -> None:
         """In CUTLASS's style the `__global__` is the library's, and the user's kernel is a class's `operator()`."""
@@ -69,23 +78,23 @@ class EdgeBuilder:
                         if method.name == "operator()" and re.search(r"Params\b.*\b(char|SharedStorage)\b", head, re.S):
                             method.kind = "kernel"
 
-    def _callees(self, node: Node, part: References) -> Iterator[tuple[Node, bool]]:
+    def _callees(self, node: Node, part: References) -> Iterator[tuple[Sequence[Node], bool]]:
+        """Groups of them, each with whether it is a guess."""
         symbols, called = self._symbols, set()
         for call in part.calls:
             if call.name in symbols.functions:
                 called.add(call.name)
-                nodes, guessed = symbols.resolve(call, node)
-                yield from ((callee, guessed) for callee in nodes if _may_call(node, callee))
-        for name in part.names:
+                yield symbols.resolve(call, node)
+        for name in filter(self._defined.__contains__, part.names):
             if name in self._macros and name != node.name:
-                yield from ((macro, False) for macro in self._visible_macros(name, node))
+                yield self._visible_macros(name, node), False
             if name in symbols.type_names:
-                yield from ((each, False) for each in self._implicitly_called(name, node.file) if _may_call(node, each))
+                yield self._implicitly_called(name, node.file), False
             elif name in symbols.functions and name not in called and name != node.name:
                 nodes, guessed = symbols.resolve(Call(name, "", "free", ANY_ARITY), node)
-                passed = [each for each in nodes if _may_call(node, each) and (each.kind == "kernel" or not guessed)]
+                passed = [each for each in nodes if each.kind == "kernel" or not guessed]
                 if passed and not node.declares(name):
-                    yield from ((callee, guessed) for callee in passed)
+                    yield passed, guessed
 
     def _visible_macros(self, name: str, user: Node) -> list[Node]:
         file, homes = user.file, self._macros[name]
@@ -110,13 +119,8 @@ class EdgeBuilder:
 
     def _free_operators(self, type_name: str, file: SourceFile) -> list[Node]:
         homes = {each.file for each in self._symbols.declared(type_name, file) if each.facts.kind == "class"}
-        return [
-            node
-            for home in sorted(homes, key=lambda home: home.path)
-            if "operator" in home.names
-            for node in home.functions
-            if node.name.startswith("operator") and not node.facts.is_method and type_name in node.names
-        ]
+        ordered = sorted(homes, key=lambda home: home.path)
+        return [node for home in ordered for node in self._operators_in(home) if type_name in node.names]
 
     def _find_launches(self) -> None:
         users: Edges = {}
@@ -175,10 +179,14 @@ class EdgeBuilder:
         return [node for node in found if node.kind == "kernel" and node.facts.is_template]
 
 
-def _may_call(caller: Node, callee: Node) -> bool:
-    if callee.kind == "host" and caller.runs_on_device and not caller.facts.is_host_too:
+def _may_call_host(caller: Node, callee: Node) -> bool:
+    if caller.runs_on_device and not caller.facts.is_host_too:
         return "constexpr" in callee.file.code[callee.start : callee.facts.name_start]
     return True
+
+
+def _free_operators_in(file: SourceFile) -> list[Node]:
+    return [node for node in file.functions if node.name.startswith("operator") and not node.facts.is_method]
 
 
 def _forwards(node: Node) -> bool:

@@ -30,7 +30,7 @@ def add_generated_functions(
         made = [node for use in uses for node in _expand_use(file, *use, preprocessor, attributes, makers, view)]
         replaced = {node.start for node in made}
         kept = [node for node in file.functions if node.start not in replaced]
-        file.functions = sorted(kept + made, key=lambda node: node.start)
+        file.set_functions(sorted(kept + made, key=lambda node: node.start))
 
 
 def _function_making_macros(files: Sequence[SourceFile], attributes: Mapping[str, Attribute]) -> set[str]:

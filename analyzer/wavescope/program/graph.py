@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 class CallGraph:
     """An edge is a call, a macro use or a mention. One that ends at a kernel is a launch, which no path crosses."""
 
-    def __init__(self, edges: Edges, launches: list[LaunchSite], kernels: list[Node]) -> None:
+    def __init__(
+        self, edges: Edges, launches: list[LaunchSite], kernels: list[Node], whole: "CallGraph | None" = None
+    ) -> None:
+        self._whole = whole  # that this one is a part of
         self.launch_sites = launches
         self._edges = edges
         self.kernels = kernels
@@ -40,13 +43,13 @@ class CallGraph:
 
     def filtered(self, keep: Callable[[Node, Node, Edge], bool]) -> "CallGraph":
         """The graph with only some edges; itself if that is all of them."""
-        edges = {
-            caller: {callee: edge for callee, edge in callees.items() if keep(caller, callee, edge)}
-            for caller, callees in self._edges.items()
-        }
+        edges = {}
+        for caller, callees in self._edges.items():
+            kept = {callee: edge for callee, edge in callees.items() if keep(caller, callee, edge)}
+            edges[caller] = callees if len(kept) == len(callees) else kept
         if sum(map(len, edges.values())) == sum(map(len, self._edges.values())):
             return self
-        return CallGraph(edges, self.launch_sites, self.kernels)
+        return CallGraph(edges, self.launch_sites, self.kernels, self)
 
     def _search(self, kernel: Node) -> dict[Node, Node | None]:
         parents: dict[Node, Node | None] = {kernel: None}
@@ -62,6 +65,8 @@ class CallGraph:
         return self._edges[node]
 
     def callers(self, node: Node) -> list[Node]:
+        if self._whole:
+            return [caller for caller in self._whole.callers(node) if node in self._edges[caller]]
         return list(self.digraph.predecessors(node))
 
     def reached_by(self, kernel: Node) -> Iterable[Node]:

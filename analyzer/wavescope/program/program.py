@@ -48,14 +48,17 @@ class Program:
         """Every place where one of the identifiers stands, in any branch, macro or directive; by file and name."""
         wanted = self.names.intersection(names)
         for file in self.files if wanted else ():
-            for name in sorted(wanted & file.names):
-                yield from file.find(name)
+            if not wanted.isdisjoint(file.names):
+                for name in sorted(wanted & file.names):
+                    yield from file.find(name)
 
     def state(self, site: Site, target: Target | None) -> State:
         """Whether the build for a target (None: NVIDIA's) sees a place, in the pass for which its function is meant."""
-        owner = site.owner
-        branch = site.file.branch_at(site.start)
-        state = max(self.preprocessor.branch_state(site.file, branch, view) for view in passes(owner, target))
+        file, owner = site.file, site.owner
+        branch, views = file.branch_at(site.start), passes(owner, target)
+        state = self.preprocessor.branch_state(file, branch, views[0])
+        if state != State.LIVE and len(views) > 1:
+            state = max(state, self.preprocessor.branch_state(file, branch, views[1]))
         if state and owner and owner.kind == "macro" and not self._is_used(owner, target):
             return State.DEAD
         return state
@@ -135,8 +138,6 @@ def _link_files(facts: TreeFacts) -> dict[str, SourceFile]:
         for path, found in facts.files.items()
     }
     for file in files.values():
-        for function in file.facts.functions:
-            (file.macros if function.kind == "macro" else file.functions).append(Node.of(file, function))
         paths = (facts.resolver.resolve(file.path, include.header) for include in file.facts.includes)
         file.included = [files.get(path or "") for path in paths]
         for header in dict.fromkeys(filter(None, file.included)):

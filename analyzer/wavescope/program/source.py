@@ -4,21 +4,21 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from operator import attrgetter, itemgetter
-from typing import NamedTuple
+from operator import attrgetter
+
+from msgspec import Struct
 
 from wavescope.facts.references import innermost_branch
 from wavescope.facts.schema import FileFacts, Function
 from wavescope.model import FunctionKind, Role
-from wavescope.syntax.outline import ANONYMOUS, Declaration
+from wavescope.syntax.outline import Declaration, named_scope
 from wavescope.syntax.words import find_word
 
 _STATEMENT_END = re.compile(r"[;{}]")
 _ASSIGNMENT = re.compile(r"=(?!=)")
-_AFTER_TYPE = re.compile(r"(?:[\w>]\s+|\w\s*[*&]+\s*|\.|->)$")
+_TYPE_BACKWARDS = re.compile(r"\s+[\w>]|\s*[*&]+\s*\w|\n?(?:\.|>-)")  # the end of a type, or a member access
 _AFTER_KEYWORD = re.compile(r"(?:return|else)\W*$")
 _START = attrgetter("start")
 _LONGEST_STATEMENT = 1000
@@ -34,10 +34,18 @@ class SourceFile:
         self.digest = digest
         self.external = external  # outside the audited tree, and read only for its definitions
         self.names = frozenset(facts.names)
-        self.functions: list[Node] = []  # in file order, without macros
-        self.macros: list[Node] = []  # parallel to `facts.macros`
+        self.macros = [Node.of(self, each) for each in facts.functions if each.kind == "macro"]  # as in `facts.macros`
+        self.set_functions([Node.of(self, each) for each in facts.functions if each.kind != "macro"])
         self.included: list[SourceFile | None] = []  # parallel to `facts.includes`
         self.includers: list[SourceFile] = []
+        # Bisecting plain offsets is several times as fast as bisecting with a key.
+        self._macro_starts = [macro.start for macro in self.macros]
+        self._directive_starts = [start for start, _ in facts.directive_spans]
+
+    def set_functions(self, nodes: list["Node"]) -> None:
+        """In file order, without macros."""
+        self.functions = nodes
+        self._function_starts = [node.start for node in nodes]
 
     @classmethod
     def plain(cls, path: str, text: str) -> "SourceFile":
@@ -78,16 +86,15 @@ class SourceFile:
         return innermost_branch(self.facts.branches, offset)
 
     def directive_at(self, offset: int) -> tuple[int, int] | None:
-        spans = self.facts.directive_spans
-        index = bisect_right(spans, offset, key=itemgetter(0)) - 1
+        spans, index = self.facts.directive_spans, bisect_right(self._directive_starts, offset) - 1
         return spans[index] if index >= 0 and offset < spans[index][1] else None
 
     def owner_at(self, offset: int) -> "Node | None":
         """The macro, or else the function, that holds `offset`."""
-        for nodes in (self.macros, self.functions):
-            index = bisect_right(nodes, offset, key=_START) - 1
-            if index >= 0 and offset < nodes[index].end:
-                return nodes[index]
+        if (after := bisect_right(self._macro_starts, offset)) and offset < self.macros[after - 1].end:
+            return self.macros[after - 1]
+        if (after := bisect_right(self._function_starts, offset)) and offset < self.functions[after - 1].end:
+            return self.functions[after - 1]
         return None
 
     def declaration_at(self, offset: int) -> Declaration | None:
@@ -99,19 +106,22 @@ class SourceFile:
 
     def statement_at(self, start: int, end: int) -> tuple[int, int]:
         """The span of the statement around a range, or of the directive."""
-        directive = self.directive_at(start)
-        spans = self.facts.directive_spans
-        before = bisect_right(spans, start, key=itemgetter(0)) - 1
-        floor, ceiling = directive or (spans[before][1] if before >= 0 else 0, len(self.code))
-        floor = max(floor, start - _LONGEST_STATEMENT)
-        first = max(floor, *(self.code.rfind(mark, floor, start) + 1 for mark in ";{}"))
-        last = _STATEMENT_END.search(self.code, max(end - 1, start), min(ceiling, end + _LONGEST_STATEMENT))
-        first += len(self.code[first:start]) - len(self.code[first:start].lstrip())
-        return first, last.end() if last else min(ceiling, end + _LONGEST_STATEMENT)
+        ceiling = min(self._surroundings(start)[1], end + _LONGEST_STATEMENT)
+        last = _STATEMENT_END.search(self.code, max(end - 1, start), ceiling)
+        return self.statement_start(start), last.end() if last else ceiling
+
+    def statement_start(self, offset: int) -> int:
+        before = self.code[max(self._surroundings(offset)[0], offset - _LONGEST_STATEMENT) : offset]
+        return offset - len(before.rpartition(";")[2].rpartition("{")[2].rpartition("}")[2].lstrip())
+
+    def _surroundings(self, offset: int) -> tuple[int, int]:
+        """The directive that holds `offset`, or else all that follows the last one."""
+        after = bisect_right(self._directive_starts, offset)
+        start, end = self.facts.directive_spans[after - 1] if after else (0, 0)
+        return (start, end) if offset < end else (end, len(self.code))
 
 
-@dataclass(eq=False, slots=True)
-class Node:
+class Node(Struct, eq=False):
     """A function or a macro: a node of the call graph."""
 
     file: SourceFile
@@ -122,7 +132,7 @@ class Node:
     end: int
     id: str = ""
     generated: bool = False  # defined by a macro use, which `start` and `end` then span
-    _names: frozenset[str] | None = field(default=None, repr=False)
+    _names: frozenset[str] | None = None
 
     @classmethod
     def of(cls, file: SourceFile, facts: Function) -> "Node":
@@ -133,14 +143,16 @@ class Node:
 
     @property
     def qualified_name(self) -> str:
-        scopes = [scope for scope in self.facts.scope.split("::") if scope and scope != ANONYMOUS]
-        return "::".join(scopes if self.kind == "kernel" and self.name == "operator()" else [*scopes, self.name])
+        scope = named_scope(self.facts.scope)
+        if self.kind == "kernel" and self.name == "operator()":
+            return scope
+        return f"{scope}::{self.name}" if scope else self.name
 
     @property
     def names(self) -> frozenset[str]:
         """The identifiers in its parameters and body, in every `#if` branch."""
         if self._names is None:
-            self._names = frozenset(name for part in self.facts.references for name in part.names)
+            self._names = frozenset[str]().union(*[part.names for part in self.facts.references])
         return self._names
 
     @property
@@ -161,15 +173,16 @@ class Node:
     def declares(self, name: str) -> bool:
         """Whether a name first appears here as a parameter, a local variable or a field."""
         code = self.file.code
-        for site in self.find(name)[:1]:
-            before, after = code[max(site.start - 30, 0) : site.start], code[site.end : site.end + 20].lstrip()
-            if _ASSIGNMENT.match(after):
-                return True
-            return bool(_AFTER_TYPE.search(before)) and not _AFTER_KEYWORD.search(before) and after[:1] != "<"
-        return False
+        start = next(find_word(code, name, self.start, self.end), None)
+        if start is None:
+            return False
+        before, after = code[max(start - 30, 0) : start], code[start + len(name) : start + len(name) + 20].lstrip()
+        if _ASSIGNMENT.match(after):
+            return True
+        return after[:1] != "<" and bool(_TYPE_BACKWARDS.match(before[::-1])) and not _AFTER_KEYWORD.search(before)
 
 
-class Site(NamedTuple):
+class Site(Struct, frozen=True):
     """A range of a file: a token, an expression, a statement or a directive, never a whole function."""
 
     file: SourceFile
@@ -191,8 +204,10 @@ class Site(NamedTuple):
         return self.file.owner_at(self.start)
 
     def statement(self) -> "Site":
-        start, end = self.file.statement_at(self.start, self.end)
-        return self._replace(start=start, end=end)
+        return self.spanning(*self.file.statement_at(self.start, self.end))
+
+    def spanning(self, start: int, end: int) -> "Site":
+        return Site(self.file, start, end, self.role, self.label)
 
     def as_role(self, role: Role, label: str = "") -> "Site":
-        return self._replace(role=role, label=label or self.label)
+        return Site(self.file, self.start, self.end, role, label or self.label)

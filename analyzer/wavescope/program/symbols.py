@@ -1,14 +1,14 @@
 """Finds the definitions that a name may mean, by includes, scope and number of arguments."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from wavescope.facts.schema import Call
 from wavescope.program.source import Node, SourceFile
 from wavescope.program.visibility import Visibility, nearest
 from wavescope.syntax.heads import arity_range
-from wavescope.syntax.outline import ANONYMOUS, Declaration
+from wavescope.syntax.outline import Declaration, named_scope
 from wavescope.syntax.words import identifiers
 
 ANY_ARITY = -1
@@ -82,9 +82,8 @@ class Symbols:
         if call.name not in self.functions:
             return NOTHING
         key = caller.file, call, caller.facts.scope
-        if key not in self._resolved:
-            self._resolved[key] = self._resolve(*key)
-        found = self._resolved[key]
+        if (found := self._resolved.get(key)) is None:
+            found = self._resolved[key] = self._resolve(*key)
         if len(found.nodes) > 1 and call.style == "member":
             return self._by_receiver(found, caller)
         return found
@@ -94,18 +93,23 @@ class Symbols:
         visible = self._fitting(self.visibility.visible(file, homes), call, file, scope)
         if visible.nodes or call.name.startswith("__"):  # another file's shim for an intrinsic is not this one's
             return visible
+        is_declared = any(each.facts.kind == "prototype" for each in self.declared(call.name, file))
+        if not is_declared and call.style != "free":
+            return NOTHING
         shared = {home: [node for node in nodes if not node.facts.is_static] for home, nodes in homes.items()}
         candidates = [node for home in nearest(file, filter(shared.get, shared)) for node in shared[home]]
         elsewhere = self._fitting(candidates, call, file, scope)
-        if any(each.facts.kind == "prototype" for each in self.declared(call.name, file)):
+        if is_declared:
             return elsewhere
-        is_plausible = call.style == "free" and len(elsewhere.nodes) <= _MOST_GUESSES
+        is_plausible = len(elsewhere.nodes) <= _MOST_GUESSES
         # Without a declaration, a source file's function is more likely another program's than this one's.
         nodes = [node for node in elsewhere.nodes if node.kind == "kernel" or not _is_compiled_alone(node.file)]
         return Resolution(nodes, True) if is_plausible else NOTHING
 
     def _fitting(self, nodes: list[Node], call: Call, file: SourceFile, scope: str) -> Resolution:
         nodes = [node for node in nodes if self.takes(node, call.arity)]
+        if not nodes:
+            return NOTHING
         if call.style == "member":
             return Resolution([node for node in nodes if node.facts.is_method])
         if call.qualifier:
@@ -130,7 +134,7 @@ class Symbols:
         return {arity_range(home.code, prototype.body_start) for home, prototype in prototypes}
 
     def _qualified(self, nodes: list[Node], qualifier: str, file: SourceFile) -> Resolution:
-        if exact := [node for node in nodes if f"::{_named_scope(node.facts.scope)}".endswith(f"::{qualifier}")]:
+        if exact := [node for node in nodes if f"::{named_scope(node.facts.scope)}".endswith(f"::{qualifier}")]:
             return Resolution(exact)
         first, last = qualifier.partition("::")[0], qualifier.rpartition("::")[2]
         classes = self.classes(last, file)
@@ -157,13 +161,10 @@ def class_of(node: Node) -> str:
     return node.facts.scope.rpartition("::")[2]
 
 
-def _named_scope(scope: str) -> str:
-    return "::".join(part for part in scope.split("::") if part != ANONYMOUS)
-
-
+@lru_cache(maxsize=4096)
 def _encloses(outer: str, inner: str) -> bool:
-    outer = _named_scope(outer)
-    return not outer or f"{_named_scope(inner)}::".startswith(f"{outer}::")
+    outer = named_scope(outer)
+    return not outer or f"{named_scope(inner)}::".startswith(f"{outer}::")
 
 
 def _is_compiled_alone(file: SourceFile) -> bool:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from wavescope.knowledge.platform import platform
 from wavescope.knowledge.targets import Target, Version, hip_version
@@ -15,7 +17,7 @@ _UNDEFINED = Truth(0, True)
 _LAST_ROCM_WITH_WAVEFRONT_MACRO = 6
 
 
-class View(NamedTuple):
+class View(Struct, frozen=True, gc=False):
     target: Target | None  # None for nvcc
     device: bool
 

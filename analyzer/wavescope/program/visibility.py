@@ -45,11 +45,11 @@ class Visibility:
 
     def visible(self, file: SourceFile, by_file: dict[SourceFile, list[T]]) -> list[T]:
         """The entries that `file` includes, nearest first; failing that, those that its includers see."""
-        for ranks in (self.included_by(file), self.seen_from(file)):
-            if homes := by_file.keys() & ranks.keys():
-                ordered = sorted(homes, key=lambda home: (ranks[home], home.path)) if len(homes) > 1 else homes
-                return [entry for home in ordered for entry in by_file[home]]
-        return []
+        ranks = self.included_by(file)
+        homes = by_file.keys() & ranks.keys() or by_file.keys() & (ranks := self.seen_from(file)).keys()
+        if len(homes) < 2:
+            return by_file[homes.pop()].copy() if homes else []
+        return [entry for home in sorted(homes, key=lambda home: (ranks[home], home.path)) for entry in by_file[home]]
 
 
 def nearest(file: SourceFile, homes: Iterable[SourceFile]) -> list[SourceFile]:

@@ -6,6 +6,7 @@ the file. Each function is then parsed on its own.
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -62,6 +63,12 @@ class _Scope:
     name: str
     opened_at: int
     declaration: Declaration | None = None  # a class's
+
+
+@lru_cache(maxsize=4096)
+def named_scope(scope: str) -> str:
+    """Without anonymous namespaces."""
+    return "::".join(part for part in scope.split("::") if part and part != ANONYMOUS)
 
 
 def outline(code: str) -> Outline:

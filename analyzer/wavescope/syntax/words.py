@@ -1,5 +1,6 @@
 """Finds identifiers with string methods, which are several times as fast as a regular expression."""
 
+from collections.abc import Iterator
 from string import ascii_letters, digits
 
 _WORD_CHARACTERS = frozenset(ascii_letters + digits + "_")
@@ -18,17 +19,13 @@ def identifiers(code: str) -> set[str]:
     return {word for word in words_of(code) if word[0] not in digits}
 
 
-def find_word(code: str, word: str, start: int = 0, end: int | None = None) -> list[int]:
+def find_word(code: str, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:
     """The offsets at which `word` stands as a whole identifier."""
-    offsets, length = [], len(word)
+    length = len(word)
     position = code.find(word, start, end)
     while position >= 0:
         after = position + length
-        if (not position or _separates(code[position - 1])) and _separates(code[after : after + 1] or " "):
-            offsets.append(position)
+        left, right = code[position - 1] if position else " ", code[after : after + 1]
+        if not (right.isalnum() or right == "_" or left.isalnum() or left == "_"):
+            yield position
         position = code.find(word, after, end)
-    return offsets
-
-
-def _separates(character: str) -> bool:
-    return character not in _WORD_CHARACTERS and (character.isascii() or not character.isalnum())

@@ -10,4 +10,4 @@ def mark_statement_lines(findings: list[Finding], program: Program) -> None:
             place.statement_line = place.line
             if file := program.by_path.get(place.path):
                 offset = file.line_starts[place.line - 1] + place.column - 1
-                place.statement_line = file.line_of(file.statement_at(offset, offset + 1)[0])
+                place.statement_line = file.line_of(file.statement_start(offset))

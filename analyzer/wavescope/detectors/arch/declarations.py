@@ -14,6 +14,7 @@ _BEFORE_NAME = re.compile(
     rf"((?:(?:unsigned|signed|long|short)\s+(?=int|char|long|short|double))*+[\w:]++(?:\s*<[^;]*>[\w:]*+)?)(?=[\s*&])"
     rf"{_POINTERS}(?:\w++[^;,()]*+,{_POINTERS})*+"
 )
+_ENDS_ALIAS_NAME = re.compile(r"\s*[=;]")
 _LONGEST_HEAD = 300
 _ALIAS_DEPTH = 4
 
@@ -40,7 +41,7 @@ def parameters(node: Node) -> list[tuple[int, int]]:
 
 def declared_at(name: Site) -> Variable | None:
     """The variable or parameter that a name declares at this very place."""
-    owner, start = name.owner, name.statement().start
+    owner, start = name.owner, name.file.statement_start(name.start)
     if owner and name.start < owner.facts.body_start:
         start = next((first for first, last in parameters(owner) if first <= name.start < last), name.start)
     found = _BEFORE_NAME.fullmatch(name.file.code, max(start, name.start - _LONGEST_HEAD), name.start)
@@ -68,6 +69,8 @@ def aliased(name: str, at: Site, program: Program) -> list[Site]:
     """The `using` and `typedef` statements that may define a name; a local one hides the others."""
     owner = at.owner
     for site in at.file.find(name, owner.start, at.start) if owner else ():
+        if not _ENDS_ALIAS_NAME.match(site.file.code, site.end):
+            continue
         statement = site.statement()
         if re.fullmatch(rf"using\s+{name}\s*=.*|typedef\b.*\b{name}\s*;", statement.code, re.DOTALL):
             return [statement]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 
 from wavescope.detectors.arch.statements import Statement, statements
 
@@ -50,6 +51,7 @@ class Effect(IntEnum):
 _EFFECT = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in _PATTERNS.items()))
 
 
+@lru_cache(maxsize=4096)
 def effect_of(statement: str) -> Effect:
     found = _EFFECT.match(statement)
     return Effect[found.lastgroup] if found and found.lastgroup else Effect.WORK

@@ -71,7 +71,7 @@ def _is_in_namespace(site: Site, context: Context) -> bool:
     arguments = call_arguments(site)
     if arguments:  # found by its argument's namespace, with or without a `using`
         first = re.match(r"[\w:]*", arguments[0].code)[0]  # type: ignore[index]
-        return bool(_GROUP.search(_origin(arguments[0]._replace(end=arguments[0].start + len(first)))))
+        return bool(_GROUP.search(_origin(arguments[0].spanning(arguments[0].start, arguments[0].start + len(first)))))
     is_distinct = "_" in site.code and not (site.owner and site.owner.declares(site.code) and arguments is None)
     return is_distinct and not namespace.opened_in.isdisjoint(context.program.visibility.seen_from(site.file))
 

@@ -52,10 +52,10 @@ def _is_kernel(text: str, site: Site, program: Program) -> bool:
     name, before = named[1], _code_before(site)
     if named[2] or re.search(rf"\(\s*\*\s*(?:const\s+)?{name}\s*\)\s*\(", before):
         return True
-    if declared := re.findall(rf"(\w+)[\s*&]+(?:const\s+)?{name}\s*(?:=([^;]*);|[,;)])", before):
-        type_name, value = declared[0]
+    if declared := re.search(rf"\b(\w++)[\s*&]++(?:const\s+)?{name}\s*(?:=([^;]*);|[,;)])", before):
+        type_name, value = declared.groups("")
         if type_name == "auto":
-            return name not in re.findall(r"\w+", value) and _is_kernel(value, site._replace(start=0), program)
+            return name not in re.findall(r"\w+", value) and _is_kernel(value, site.spanning(0, site.end), program)
         if type_name == "void" or name not in program.symbols.functions:
             return _is_type_parameter(type_name, site)
     homes = program.symbols.functions.get(name, {})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from wavescope.detectors.library.states import SiteStates
 from wavescope.knowledge.libraries import matches, matching, namespace_members
@@ -40,10 +40,7 @@ class _Binding:
     is_seen: bool
 
 
-class Spelled(NamedTuple):
-    site: Site
-    name: str
-    form: Form
+Spelled = tuple[Site, str, Form]  # with the library's full name
 
 
 class Namespaces:
@@ -81,7 +78,7 @@ class Namespaces:
                     self._exported.setdefault(file, []).append(binding)
                 declared.update(match.start(group) for group in match.groupdict() if group == "name" or kind != "type")
                 if path and kind != "type":
-                    yield Spelled(written, path, "use" if kind == "declaration" else "namespace")
+                    yield written, path, "use" if kind == "declaration" else "namespace"
         for head in sorted(self._heads(scope, file)):
             for site in file.find(head):
                 if site.start not in declared and (spelled := _spell(site, scope)):
@@ -123,8 +120,9 @@ class _Scope:
     def resolve(self, written: str, site: Site) -> tuple[str, Kind | None]:
         """The library's name that `written` means at a place, or an empty one, and the kind of binding on the way."""
         head, separator, rest = written.partition("::")
-        if binding := next((each for each in reversed(self.named.get(head, ())) if self._holds(each, site)), None):
-            return (binding.path and binding.path + separator + rest), binding.kind
+        for binding in reversed(self.named.get(head, ())):
+            if self._holds(binding, site):
+                return (binding.path and binding.path + separator + rest), binding.kind
         if head in self._roots:
             return written, None
         for each in self.directives:
@@ -169,4 +167,4 @@ def _spell(head: Site, scope: _Scope) -> Spelled | None:
     name, kind = scope.resolve("".join(site.code.replace("template ", "").split()), site)
     if "::" not in name or (kind == "namespace" and site.end == head.end):
         return None
-    return Spelled(site, name, "indirect" if kind == "type" else "use")
+    return site, name, "indirect" if kind == "type" else "use"

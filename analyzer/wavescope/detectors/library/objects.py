@@ -30,7 +30,8 @@ def method_calls(use: Site) -> Iterator[Site]:
 
 def _variable(site: Site) -> str:
     code = site.file.code
-    if assigned := _ASSIGNED.search(code[max(site.start - 80, 0) : site.start]):
+    before = code[max(site.start - 80, 0) : site.start]
+    if "auto" in before and (assigned := _ASSIGNED.search(before)):
         return assigned[1]
     after = max(closing_angle(code, site.end), site.end) if code.startswith("<", site.end) else site.end
     declared = _DECLARED.match(code, after)

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from wavescope.detectors.detection import Context
 from wavescope.detectors.library.arguments import judge_call
@@ -20,7 +22,7 @@ _AFTER_TYPE = re.compile(r"\b(?!return\b|case\b|else\b|const\b|struct\b|enum\b|u
 _ENDS_DECLARATOR = re.compile(r"\s*(?:[;,)\[]|=(?!=))")
 
 
-class Use(NamedTuple):
+class Use(Struct, frozen=True):
     site: Site
     fact: ApiFact  # as it holds at this place
     form: Form
@@ -37,7 +39,7 @@ def library_uses(context: Context) -> list[Use]:
     uses = [use for file in context.program.files for use in (*finder.includes(file), *finder.plain_names(file))]
     uses += finder.qualified_names()
     probed = probed_libraries(uses)
-    uses = [u._replace(state=State.DEAD) if u.fact.library in probed and u.state < State.LIVE else u for u in uses]
+    uses = [replace(u, state=State.DEAD) if u.state < State.LIVE and u.fact.library in probed else u for u in uses]
     return sorted(uses, key=lambda use: (use.site.file.path, use.site.start))
 
 

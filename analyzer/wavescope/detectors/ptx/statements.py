@@ -84,7 +84,7 @@ def _with_brackets(word: Site) -> Site:
         return word
     end = closing(file.code, word.start + opening, limit)
     # Two `#if` arms may each open the bracket that one later line closes.
-    return word._replace(end=end if end > 0 else max(file.code.find(";", word.end, limit), word.end))
+    return word.spanning(word.start, end if end > 0 else max(file.code.find(";", word.end, limit), word.end))
 
 
 def _wrappers(program: Program) -> set[str]:
