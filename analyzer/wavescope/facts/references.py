@@ -41,7 +41,7 @@ def references(code: str, start: int, end: int, branches: list[Branch]) -> list[
 
 
 def _parts(start: int, end: int, branches: list[Branch]) -> Iterator[tuple[int, int, int]]:
-    first, last = (bisect_right(branches, at, key=_BODY_START) for at in (start, end))
+    first, last = bisect_right(branches, start, key=_BODY_START), bisect_right(branches, end, key=_BODY_START)
     cuts = sorted({at for branch in branches[first:last] for at in (branch.body_start, branch.end) if at < end})
     for part_start, part_end in zip([start, *cuts], [*cuts, end], strict=True):
         yield innermost_branch(branches, part_start), part_start, part_end

@@ -1,6 +1,7 @@
 """What each compiler pass sees: which code is live, and what a macro stands for."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from wavescope.knowledge.targets import Version
 from wavescope.program.liveness import Script, State, States
@@ -9,7 +10,8 @@ from wavescope.program.views import NVIDIA_DEVICE, NVIDIA_HOST, Predefined, View
 from wavescope.program.visibility import Visibility
 from wavescope.syntax.conditions import UNKNOWN, Truth, parse_integer
 from wavescope.syntax.directives import NO_BRANCH, blank_spans, join_lines
-from wavescope.syntax.expansion import Definition, Expander, Text
+from wavescope.syntax.expansion import Definition, Expander
+from wavescope.syntax.text import Text
 
 COMMAND_LINE = "<command line>"
 
@@ -31,6 +33,7 @@ class Preprocessor:
         self._rocm = rocm
         self._given = given
         self._given_on_amd = {**amd_defaults, **given}
+        self._definition_of = lru_cache(maxsize=4096)(_read_definition)
         self._script = Script(files)
         self._states: dict[View, States] = {}
         self._states_by_answers: dict[tuple[object, ...], States] = {}
@@ -38,7 +41,7 @@ class Preprocessor:
         for file in files:
             for index, macro in enumerate(file.facts.macros):
                 self.macros.setdefault(macro.name, {}).setdefault(file, []).append(index)
-        self.macro_names = {*self.macros, *self._given_on_amd}
+        self.macro_names = frozenset((*self.macros, *self._given_on_amd))
 
     def given(self, view: View) -> Mapping[str, str | None]:
         return self._given_on_amd if view.target else self._given
@@ -109,10 +112,7 @@ class Preprocessor:
 
     def definition(self, name: str, file: SourceFile, offset: int, view: View) -> Definition | None:
         if found := self._find(name, file, offset, view):
-            home, macro = found[0], found[0].facts.macros[found[1]]
-            body = join_lines(home.text(macro.body_start, macro.end))
-            stripped = body.lstrip()
-            return Definition(macro.parameters, stripped.rstrip(), home.path, macro.end - len(stripped))
+            return self._definition_of(*found)
         value = self.given(view).get(name)
         return None if value is None else Definition(None, value, COMMAND_LINE, 0)
 
@@ -158,6 +158,12 @@ class Preprocessor:
                 if number != chosen or not (self.branch_state(file, number, view) or branch.start < start):
                     hidden.append((max(branch.body_start, start), branch.end))
         return join_lines(blank_spans(text, sorted((first - start, min(last, end) - start) for first, last in hidden)))
+
+
+def _read_definition(home: SourceFile, index: int) -> Definition:
+    macro = home.facts.macros[index]
+    body = join_lines(home.text(macro.body_start, macro.end)).lstrip()
+    return Definition(macro.parameters, body.rstrip(), home.path, macro.end - len(body))
 
 
 def _truth(text: str) -> Truth:

@@ -60,9 +60,10 @@ class Cache:
         if self._folder is None:
             return None
         name = cache_key(self._salt, key)
-        file = self._folder / name
+        file = os.path.join(self._folder, name)
         try:
-            stored = memoryview(file.read_bytes())
+            with open(file, "rb", buffering=0) as stream:
+                stored = memoryview(stream.read())
             payload = stored[_CHECKSUM_BYTES:]
             if stored[:_CHECKSUM_BYTES] != _checksum(name, payload):
                 return None
@@ -81,16 +82,18 @@ class Cache:
         except (OverflowError, RecursionError, UnicodeEncodeError):
             return
         name = cache_key(self._salt, key)
-        draft = self._folder / f"{name}.{os.getpid()}.{threading.get_ident()}"
+        file = os.path.join(self._folder, name)
+        draft = f"{file}.{os.getpid()}.{threading.get_ident()}"
         try:
-            draft.write_bytes(_checksum(name, payload) + payload)
-            draft.replace(self._folder / name)
+            with open(draft, "wb") as stream:
+                stream.write(_checksum(name, payload) + payload)
+            os.replace(draft, file)
             # The ledger grows by a byte for each block written, so one `stat` tells whether a trim is due.
-            with (self._folder / "ledger").open("ab") as ledger:
+            with open(os.path.join(self._folder, "ledger"), "ab", buffering=0) as ledger:
                 ledger.write(b"." * _blocks(len(payload)))
         except OSError:
             with suppress(OSError):
-                draft.unlink()
+                os.unlink(draft)
 
     def trim(self) -> None:
         """Drop the least recently used entries, if enough was written since the last trim to near the bound."""

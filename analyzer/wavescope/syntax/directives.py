@@ -1,6 +1,7 @@
 """Reads preprocessor directives out of masked code. Every `#if` branch is kept and tagged with its range."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from wavescope.syntax.masking import blank
 
 NO_BRANCH = -1
 
-_DIRECTIVE = re.compile(r"\n[ \t\f]*+#[ \t]*+(\w*)((?:[^\n\\]++|\\[ \t]*+\n|\\)*+)")
+_DIRECTIVE = re.compile(r"#[ \t]*+(\w*)((?:[^\n\\]++|\\[ \t]*+\n|\\)*+)")
 _CONTINUATION = re.compile(r"\\[ \t]*\n")
 _DEFINITION = re.compile(r"(?:\s|\\\n)*(\w+)(?:\(([^)]*)\))?")
 _INCLUDED = re.compile(r'\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
@@ -70,9 +71,9 @@ def join_lines(text: str) -> str:
 def read_directives(code: str, text: str) -> Directives:
     found = Directives()
     open_branches: list[int] = []
-    for match in _DIRECTIVE.finditer("\n" + code):
+    for match in _directives(code):
         keyword, rest = match.groups()
-        start, rest_start, end = code.index("#", match.start()), match.start(2) - 1, match.end() - 1
+        start, rest_start, end = match.start(), match.start(2), match.end()
         branch = open_branches[-1] if open_branches else NO_BRANCH
         found.spans.append((start, end))
         if keyword == "define" and (definition := _DEFINITION.match(rest)):
@@ -99,6 +100,18 @@ def read_directives(code: str, text: str) -> Directives:
     if open_branches:
         found.problems.append("#if without #endif")
     return found
+
+
+def _directives(code: str) -> Iterator[re.Match[str]]:
+    start = code.find("#")
+    while start >= 0:
+        starts_line = not code[code.rfind("\n", 0, start) + 1 : start].strip(" \t\f")
+        if starts_line and (match := _DIRECTIVE.match(code, start)):
+            yield match
+            start = code.find("#", match.end())
+        else:
+            line_end = code.find("\n", start)
+            start = code.find("#", line_end) if line_end >= 0 else -1
 
 
 def _condition(form: str, rest: str) -> str:

@@ -3,15 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Set
-from dataclasses import dataclass, field
 from functools import lru_cache
-from operator import attrgetter
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from wavescope import limits
-from wavescope.syntax.words import find_word, words_of
+from wavescope.syntax.text import Text
+from wavescope.syntax.words import find_word, split_words
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _LITERAL = re.compile(_STRING)
@@ -20,67 +17,7 @@ _ARGUMENT_MARK = re.compile(rf"{_STRING}|[(),]")
 _BODY_TOKEN = re.compile(rf"{_STRING}|\s*##\s*|#\s*\w+|\w+")
 _OPENING = re.compile(r"\s*\(")
 _LAMBDA = re.compile(r"\s*\[[&=]?\]")
-_POSITION = attrgetter("position")
 _CHARACTERS_PER_TOKEN = 5
-
-
-class Span(Struct, frozen=True, gc=False):
-    path: str
-    start: int
-    end: int
-
-
-class Piece(Struct, frozen=True, gc=False):
-    position: int  # in the expanded text
-    path: str
-    offset: int  # in that file
-    uses: tuple[Span, ...]  # the macro uses that brought it here, outermost first
-
-
-@dataclass(slots=True)
-class Text:
-    """A string and the sources of its pieces."""
-
-    string: str = ""
-    pieces: list[Piece] = field(default_factory=list)
-
-    @classmethod
-    def at(cls, string: str, path: str, offset: int, uses: tuple[Span, ...] = ()) -> "Text":
-        return cls(string, [Piece(0, path, offset, uses)])
-
-    def _index(self, position: int) -> int:
-        return max(bisect_right(self.pieces, position, key=_POSITION) - 1, 0)
-
-    def locate(self, start: int, end: int) -> tuple[Span, tuple[Span, ...]]:
-        """Where a range was written, and the macro uses that lead there."""
-        first = self.pieces[self._index(start)]
-        last = self.pieces[self._index(max(end - 1, start))]
-        depth = 0  # of the innermost macro that holds both ends
-        while depth < min(len(first.uses), len(last.uses)) and first.uses[depth] == last.uses[depth]:
-            depth += 1
-        begin, finish = first.offset + start - first.position, last.offset + end - last.position
-        head = first.uses[depth] if depth < len(first.uses) else Span(first.path, begin, begin + 1)
-        tail = last.uses[depth] if depth < len(last.uses) else Span(last.path, finish - 1, finish)
-        finish = max(head.end, tail.end) if head.path == tail.path else head.end
-        return Span(head.path, head.start, finish), first.uses[:depth]
-
-    def append(self, other: "Text", start: int = 0, end: int | None = None) -> None:
-        end = len(other.string) if end is None else end
-        if start >= end:
-            return
-        base = len(self.string) - start
-        pieces = other.pieces
-        first, *rest = pieces[other._index(start) : other._index(end - 1) + 1] if len(pieces) > 1 else pieces
-        self.pieces.append(Piece(base + start, first.path, first.offset + start - first.position, first.uses))
-        self.pieces += [Piece(base + each.position, each.path, each.offset, each.uses) for each in rest]
-        string, self.string = self.string, ""  # with one reference left, `+=` need not copy
-        string += other.string[start:end]
-        self.string = string
-
-    def slice(self, start: int, end: int) -> "Text":
-        part = Text()
-        part.append(self, start, end)
-        return part
 
 
 class Definition(NamedTuple):
@@ -97,7 +34,7 @@ class ExpansionTooLarge(Exception):
 class Expander:
     """`lookup` gives the macro that one of `names` stands for, if it is to be expanded."""
 
-    def __init__(self, names: Set[str], lookup: Callable[[str], Definition | None]) -> None:
+    def __init__(self, names: frozenset[str], lookup: Callable[[str], Definition | None]) -> None:
         self._names = names
         self._lookup = lookup
         self._budget = limits.MAX_EXPANDED_TOKENS * _CHARACTERS_PER_TOKEN
@@ -105,7 +42,8 @@ class Expander:
     def expand(self, text: Text, hidden: frozenset[str] = frozenset(), depth: int = 0) -> Text:
         if depth > limits.MAX_MACRO_DEPTH:
             raise ExpansionTooLarge
-        wanted = {word for word in words_of(text.string) & self._names if word not in hidden and self._lookup(word)}
+        named = self._names.intersection(split_words(text.string))
+        wanted = named and {word for word in named if word not in hidden and self._lookup(word)}
         if not wanted:
             return text
         result, copied = Text(), 0
@@ -150,7 +88,7 @@ class Expander:
                 continue
             if token[0][0] == "#":
                 quoted = " ".join(arguments[name].string.split()).replace("\\", "\\\\").replace('"', '\\"')
-                result.append(Text(f'"{quoted}"', body.slice(token.start(), copied).pieces))
+                result.append_instead(f'"{quoted}"', body, token.start())
             elif not arguments[name].string and result.string.rstrip().endswith(",") and name == "__VA_ARGS__":
                 result = result.slice(0, result.string.rindex(","))
             elif is_pasted:
@@ -173,7 +111,7 @@ def _parameter_uses(body: str, parameters: tuple[str, ...]) -> list[tuple[re.Mat
 
 
 def _is_pasted(body: str, token: re.Match[str]) -> bool:
-    return body[: token.start()].rstrip().endswith("##") or body[token.end() :].lstrip().startswith("##")
+    return "##" in body and (body[: token.start()].rstrip().endswith("##") or body[token.end() :].lstrip()[:2] == "##")
 
 
 def _find_words(string: str, words: Set[str]) -> list[re.Match[str]]:

@@ -12,6 +12,7 @@ _TAKES_ARGUMENTS = frozenset(
         *("__maxnreg__", "_Pragma", "__pragma", "decltype", "noexcept", "throw", "requires", "explicit"),
     }
 )
+_PLAIN_PARAMETERS = re.compile(r"\(([^()<\[\]{}=.]*+)\)")
 _TYPE_KEYWORDS = frozenset({"struct", "class", "union", "enum"})
 NOT_NAMES = frozenset(
     {
@@ -97,6 +98,9 @@ def _note_word(head: Head, word: str) -> None:
 
 def arity_range(code: str, parameters_start: int) -> tuple[int, int]:
     """The fewest and the most arguments that a parameter list takes."""
+    if plain := _PLAIN_PARAMETERS.match(code, parameters_start):
+        count = 0 if plain[1].strip() in ("", "void") else plain[1].count(",") + 1
+        return count, count
     parameters = [code[start:end] for start, end in arguments(code, parameters_start)]
     merged: list[str] = []
     for parameter in parameters:

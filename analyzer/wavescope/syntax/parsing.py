@@ -30,16 +30,10 @@ def parse(code: str) -> "Tree | None":
     parser = _parser("<<<" in code or "__shared__" in code or "__constant__" in code)
     if len(source) < _ALWAYS_QUICK_BYTES:
         return parser.parse(source)
-    # The deadline is only checked while the source arrives through a callback.
+    # Past the deadline the source ends early. The parser's own progress callback would cost a sixth of its time.
     deadline = time.monotonic() + limits.MAX_PARSE_SECONDS
-    try:
-        return parser.parse(
-            lambda offset, _: source[offset : offset + _CHUNK_BYTES],
-            progress_callback=lambda *_: time.monotonic() > deadline,
-        )
-    except ValueError:
-        parser.reset()
-        return None
+    tree = parser.parse(lambda at, _: source[at : at + _CHUNK_BYTES] if time.monotonic() < deadline else b"")
+    return tree if time.monotonic() < deadline else None
 
 
 def first_error(root: "Node") -> int:

@@ -8,11 +8,15 @@ _SEPARATORS = {code: " " for code in range(128) if chr(code) not in _WORD_CHARAC
 _SEPARATOR_BYTES = bytes(32 if code in _SEPARATORS else code for code in range(256))
 
 
-def words_of(code: str) -> set[str]:
+def split_words(code: str) -> list[str]:
     """The identifiers and the numbers."""
     if code.isascii():
-        return set(code.encode().translate(_SEPARATOR_BYTES).decode().split())
-    return set(code.translate(_SEPARATORS).split())
+        return code.encode().translate(_SEPARATOR_BYTES).decode().split()
+    return code.translate(_SEPARATORS).split()
+
+
+def words_of(code: str) -> set[str]:
+    return set(split_words(code))
 
 
 def identifiers(code: str) -> set[str]:

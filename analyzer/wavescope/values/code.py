@@ -10,9 +10,10 @@ from wavescope.program import Node, Program, Site, SourceFile, View
 from wavescope.program.symbols import Declared
 from wavescope.syntax.attributes import blank_attributes
 from wavescope.syntax.brackets import arguments
-from wavescope.syntax.expansion import ExpansionTooLarge, Text
+from wavescope.syntax.expansion import ExpansionTooLarge
 from wavescope.syntax.parsing import first_error, parse
 from wavescope.syntax.smoothing import smooth
+from wavescope.syntax.text import Text
 from wavescope.syntax.words import words_of
 from wavescope.values.ir import NOTHING, Expr, Routine, Variable
 from wavescope.values.meanings import Meanings
@@ -41,6 +42,7 @@ class CodeStore:
         self.too_large: set[SourceFile] = set()  # since `start_file`
         self.parsed: dict[Node, Code] = {}  # likewise
         self._relevance = relevance
+        self.is_hidden_from_nvidia = lru_cache(maxsize=4096)(self._is_hidden)
         self._bears_on_waves = cache(self._is_telling)
         self._keeps = cache(self._is_left_unexpanded)
         self._codes: dict[tuple[object, ...], Code] = {}
@@ -142,6 +144,10 @@ class CodeStore:
         if (source, sizes_only) not in self._lowered:
             self._lowered[source, sizes_only] = _lowered(self._prepare(source), sizes_only)
         return self._lowered[source, sizes_only]
+
+    def _is_hidden(self, place: Place) -> bool:
+        is_hidden = self.program.preprocessor.is_hidden_from_nvidia
+        return any(is_hidden(site.file, site.start) for site in self.sites(place)[:1])
 
     def sites(self, place: Place) -> list[Site]:
         """Where a place is written, and then the macro uses that lead there, innermost first."""

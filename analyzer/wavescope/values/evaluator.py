@@ -149,11 +149,10 @@ class Evaluator:
 
     def _is_for_amd(self, place: Place) -> bool:
         """A 64 that NVIDIA's build never sees is the project's own spelling of the hardware width."""
-        for site in self.store.sites(place)[:1]:
-            if self.program.preprocessor.is_hidden_from_nvidia(site.file, site.start):
-                self.trace.hardware_literals.append(place)
-                return True
-        return False
+        is_hidden = self.store.is_hidden_from_nvidia(place)
+        if is_hidden:
+            self.trace.hardware_literals.append(place)
+        return is_hidden
 
     def _name(self, expr: Expr, scope: Scope) -> Value:
         text = expr.text

@@ -8,7 +8,7 @@ from itertools import accumulate
 from msgspec import Struct
 
 from wavescope.program import SourceFile
-from wavescope.syntax.expansion import Span, Text
+from wavescope.syntax.text import Span, Text
 from wavescope.values.ir import Expr
 
 

@@ -11,7 +11,8 @@ from wavescope.knowledge.targets import Target
 from wavescope.program import NVIDIA_DEVICE, Node, Program, Site, SourceFile, View
 from wavescope.syntax.brackets import closing
 from wavescope.syntax.directives import join_lines
-from wavescope.syntax.expansion import ExpansionTooLarge, Span, Text
+from wavescope.syntax.expansion import ExpansionTooLarge
+from wavescope.syntax.text import Span, Text
 
 _LONGEST_STATEMENT = 200_000  # characters; generated matrix code has statements of a thousand lines
 _TEMPLATE_END = re.compile(r"[:;]")
