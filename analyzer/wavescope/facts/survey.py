@@ -9,6 +9,7 @@ from itertools import groupby
 from wavescope.knowledge.platform import platform
 from wavescope.syntax.attributes import Candidate, candidate
 from wavescope.syntax.decoding import decode
+from wavescope.syntax.masking import without_comments
 
 GPU_SUFFIXES = (".cu", ".cuh", ".hip")
 
@@ -46,6 +47,11 @@ def survey(path: str, data: bytes) -> Survey:
 
 
 def _mentions_gpu(text: str) -> bool:
+    """Comments do not count: code for CPUs often speaks of its CUDA counterpart."""
+    return _holds_marker(text) and _holds_marker(without_comments(text))
+
+
+def _holds_marker(text: str) -> bool:
     lowered = text.lower()
     return any(pattern.search(lowered) for pattern in _markers()) or bool(_DRIVER_NAME.search(text))
 

@@ -66,7 +66,8 @@ class Preprocessor:
         return self.branch_state(file, file.branch_at(offset), view)
 
     def is_hidden_from_nvidia(self, file: SourceFile, offset: int) -> bool:
-        return not any(self.state_at(file, offset, view) for view in (NVIDIA_DEVICE, NVIDIA_HOST))
+        branch = file.branch_at(offset)
+        return not (self.branch_state(file, branch, NVIDIA_DEVICE) or self.branch_state(file, branch, NVIDIA_HOST))
 
     def guard_at(self, file: SourceFile, offset: int, view: View) -> str:
         """Why a pass does not see a place: the outermost directive that hides it."""

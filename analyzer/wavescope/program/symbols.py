@@ -103,7 +103,14 @@ class Symbols:
             return elsewhere
         is_plausible = len(elsewhere.nodes) <= _MOST_GUESSES
         # Without a declaration, a source file's function is more likely another program's than this one's.
-        nodes = [node for node in elsewhere.nodes if node.kind == "kernel" or not _is_compiled_alone(node.file)]
+        launched = any(launch.kernel.rpartition("::")[2] == call.name for launch in file.facts.launches)
+        nodes = [
+            node
+            for node in elsewhere.nodes
+            if (launched and node.kind == "kernel") or not _is_compiled_alone(node.file)
+        ]
+        if not call.qualifier:  # nor does a plain call mean the method of a class that the file does not see
+            nodes = [node for node in nodes if not node.facts.is_method or node.name == class_of(node)]
         return Resolution(nodes, True) if is_plausible else NOTHING
 
     def _fitting(self, nodes: list[Node], call: Call, file: SourceFile, scope: str) -> Resolution:

@@ -63,6 +63,10 @@ def mask(text: str) -> Masked:
     return masked
 
 
+def without_comments(text: str) -> str:
+    return _LITERAL_OR_COMMENT.sub(lambda match: " " if match[0][0] == "/" else match[0], text)
+
+
 def _in_directive(text: str, offset: int) -> bool:
     line_start = text.rfind("\n", 0, offset) + 1
     return text.endswith("\\\n", 0, line_start) or text[line_start:offset].lstrip().startswith("#")

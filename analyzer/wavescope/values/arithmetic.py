@@ -97,7 +97,7 @@ class Arithmetic:
             self.trace.widths.append(lane)
             return Value(bits=left.bits, marks=(lane,), pure=True, lane_scale=1, varies=lane.hardware)
         for position, rest in ((left, right), (right, left)):
-            if isinstance(position.target, Pointer):
+            if type(position.target) is Pointer:
                 return result.but(target=position.target)
             if position.pure and rest.block_axis:
                 waves = (mark for mark in position.marked("group") if mark.hardware and not mark.implied)
@@ -322,7 +322,9 @@ def _logical(operator: str, left: Value, right: Value) -> Value:
 def _fold(operator: str, left: Value, right: Value) -> Value:
     """The result as plain arithmetic gives it, with the marks of both sides."""
     is_shift = operator in ("<<", ">>")
-    bits = left.bits if is_shift else 64 if 64 in (left.bits, right.bits) else min(left.bits, right.bits)
+    bits = left.bits
+    if bits != right.bits and not is_shift:
+        bits = 64 if 64 in (bits, right.bits) else min(bits, right.bits)
     marks = merge_marks(left.marks, right.marks) if right.marks else left.marks
     firsts = left.choices if left.constant is None else (left.constant,)
     seconds = right.choices if right.constant is None else (right.constant,)
@@ -336,16 +338,9 @@ def _fold(operator: str, left: Value, right: Value) -> Value:
     unsigned = left.unsigned or (right.unsigned and not is_shift)
     numbers = _results(operator, firsts, seconds, bits, unsigned)
     is_constant = left.constant is not None and right.constant is not None and bool(numbers)
-    return Value(
-        constant=numbers[0] if is_constant else None,
-        choices=() if is_constant or operator in _COMPARISONS else numbers,
-        trail=_decisive(left, right).trail,
-        hardware=left.hardware or right.hardware,
-        not_constant=left.not_constant or right.not_constant,
-        bits=bits,
-        unsigned=unsigned,
-        marks=marks,
-    )
+    constant, choices = (numbers[0], ()) if is_constant else (None, () if operator in _COMPARISONS else numbers)
+    hardware, not_constant = left.hardware or right.hardware, left.not_constant or right.not_constant
+    return Value(constant, choices, _decisive(left, right).trail, hardware, not_constant, bits, unsigned, marks)
 
 
 @lru_cache(maxsize=8192)

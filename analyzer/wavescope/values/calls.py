@@ -71,18 +71,18 @@ class Calls:
         if callee.text in LAUNCH_FUNCTIONS:
             return self._runtime_launch(expr, arguments, scope)
         target = evaluator.evaluate(callee, scope).target
-        if isinstance(target, Instance) and (operators := self._methods(target.type, "operator()")):
+        if type(target) is Instance and (operators := self._methods(target.type, "operator()")):
             target = Functions(operators, (), target)
-        if isinstance(target, Type):
+        if type(target) is Type:
             return self.construct(target, arguments, evaluator.place(expr, scope))
-        if isinstance(target, Closure):
+        if type(target) is Closure:
             return self._run_closure(target, arguments, expr, scope)
-        if isinstance(target, Functions) and (result := self._follow(target, arguments, expr, scope)):
+        if type(target) is Functions and (result := self._follow(target, arguments, expr, scope)):
             return result
         for argument in arguments:  # a dispatcher or an algorithm will call the lambda that it is given
-            if isinstance(argument.target, Closure):
+            if type(argument.target) is Closure:
                 self._run_closure(argument.target, [], expr, scope)
-        if isinstance(target, Functions):
+        if type(target) is Functions:
             return self._not_followed(target, arguments, expr, scope)
         return intrinsics.provided_function(evaluator, callee.text, expr, arguments, scope)
 
@@ -102,7 +102,7 @@ class Calls:
         evaluator, place = self._evaluator, self._evaluator.place(expr, scope)
         assert callee.of
         owner = evaluator.evaluate(callee.of, scope)
-        if isinstance(owner.target, Group):
+        if type(owner.target) is Group:
             return intrinsics.group_method(evaluator, owner, callee.text, arguments, place)
         instance = memory.instance_of(owner)
         if instance and instance.type.name in lanes().warp_classes and not instance.type.declared:
@@ -192,7 +192,7 @@ class Calls:
         for parameter, argument in zip(routine.parameters, arguments, strict=False):
             name = parameter.of.text if parameter.of else ""
             if name in scope.names and not scope.names[name].target:
-                if isinstance(argument.target, Instance):
+                if type(argument.target) is Instance:
                     scope.names[name] = Value(target=argument.target.type)
                 elif argument.ballot and argument.bits:
                     scope.names[name] = Value(target=Type(name, argument.bits // 8, True, True))
@@ -264,7 +264,7 @@ class Calls:
         listed = type_of(value)
         if listed and listed.name == "{}":
             return self.construct(wanted, list(listed.arguments), place)
-        if wanted.name == "thread_block_tile" and wanted.arguments and not isinstance(value.target, Group):
+        if wanted.name == "thread_block_tile" and wanted.arguments and type(value.target) is not Group:
             return Value(target=Group(wanted.arguments[0]))
         if wanted.name == "bool":
             return Value(marks=value.marks) if value.ballot else value.but(bits=0)
@@ -316,7 +316,7 @@ class Calls:
         evaluator = self._evaluator
         assert expr.of
         callee, (shape, given) = evaluator.evaluate(expr.of, scope), expr.parts
-        kernels = callee.target.nodes if isinstance(callee.target, Functions) else ()
+        kernels = callee.target.nodes if type(callee.target) is Functions else ()
         are_read = not evaluator.relevance.touches_waves.isdisjoint(kernels)
         brackets = evaluator.place(given, scope)
         arguments = self._launch_arguments(brackets, scope) if are_read else [UNKNOWN] * count_arguments(brackets.text)

@@ -27,7 +27,7 @@ _DECLARES_SIZES = re.compile(
 )
 _MOST_HELD = 4 << 20
 _EXPRESSION_FRAME = "int _=(", ");"
-_CALL_FRAME = "void _(){{_._{};}}"
+_CALL_FRAME = "void _(){_._", ";}"
 
 
 @lru_cache(maxsize=1024)
@@ -42,7 +42,7 @@ class CodeStore:
         self.too_large: set[SourceFile] = set()  # since `start_file`
         self.parsed: dict[Node, Code] = {}  # likewise
         self._relevance = relevance
-        self.is_hidden_from_nvidia = lru_cache(maxsize=4096)(self._is_hidden)
+        self.sites = lru_cache(maxsize=1024)(self._sites)
         self._bears_on_waves = cache(self._is_telling)
         self._keeps = cache(self._is_left_unexpanded)
         self._codes: dict[tuple[object, ...], Code] = {}
@@ -64,7 +64,9 @@ class CodeStore:
         if node.end - node.start > limits.MAX_FUNCTION_BYTES:  # coverage names it
             return Code(node.file, Source(Text()), NOTHING), None
         code = self.parsed[node] = self._code(node.file, node.start, node.end, view, sizes_only=sizes_only)
-        routines = [each for each in code.root.parts if isinstance(each, Routine) and each.kind == "lambda"]
+        routines = [each for each in code.root.parts if type(each) is Routine and each.kind == "lambda"]
+        if len(routines) == 1:
+            return code, routines[0]
         named = [each for each in routines if each.text == node.name]
         return code, next(iter(named or routines), None)
 
@@ -84,8 +86,8 @@ class CodeStore:
         """What stands in the brackets after a `<<<>>>`, which a function's own code leaves out."""
         key = (emptied,)
         if key not in self._codes:
-            root, _ = self._lower(_CALL_FRAME.format(emptied.text), False)
-            shift = emptied.code.shift - emptied.start + _CALL_FRAME.index("{}")
+            root, _ = self._lower(emptied.text.join(_CALL_FRAME), False)
+            shift = emptied.code.shift - emptied.start + len(_CALL_FRAME[0])
             self._codes[key] = Code(emptied.code.file, emptied.code.source, root, shift)
         code = self._codes[key]
         call = next((each for routine in code.root.parts for each in routine.parts if each.kind == "call"), None)
@@ -145,11 +147,7 @@ class CodeStore:
             self._lowered[source, sizes_only] = _lowered(self._prepare(source), sizes_only)
         return self._lowered[source, sizes_only]
 
-    def _is_hidden(self, place: Place) -> bool:
-        is_hidden = self.program.preprocessor.is_hidden_from_nvidia
-        return any(is_hidden(site.file, site.start) for site in self.sites(place)[:1])
-
-    def sites(self, place: Place) -> list[Site]:
+    def _sites(self, place: Place) -> Sequence[Site]:
         """Where a place is written, and then the macro uses that lead there, innermost first."""
         shift, files = place.code.shift, self.program.by_path
         span, uses = place.code.source.locate(place.start - shift, place.end - shift)

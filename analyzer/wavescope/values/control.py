@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import reduce
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from wavescope.syntax.conditions import calculate
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from wavescope.values.evaluator import Evaluator
 
 T = TypeVar("T")
+_Arm = tuple[Expr, Guards]
 
+_SKIP: _Arm = NOTHING, ()
 _STOPS = re.compile(r"\b(?:abort|exit|_Exit|terminate|throw|__trap|\w*(?i:assert|fatal|abort|check|error|fail)\w*)\b")
 _GIVES_UP = re.compile(r"\breturn\s*(?:false|-?\s*\d+|\{\s*\}|[\w:]*(?i:unsup|not_?sup|invalid|null)\w*)?\s*;")
 _MOST_ITERATIONS = 64
@@ -51,14 +53,15 @@ def leave(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
     return UNKNOWN
 
 
-def _perhaps(evaluator: "Evaluator", arms: list[tuple[Expr, Guards]], scope: Scope) -> list[bool]:
+def _perhaps(evaluator: "Evaluator", one: _Arm, other: _Arm, scope: Scope) -> tuple[bool, bool]:
     """Run each arm from the same state and join what they leave. Returns which of them end their path."""
-    outcomes = [{} if arm is NOTHING else _attempt(evaluator, arm, guards, scope) for arm, guards in arms]
-    continuing = [outcome for outcome in outcomes if outcome is not None]
-    for holder, name in {variable: None for outcome in continuing for variable in outcome}:
-        values = (outcome.get((holder, name)) or holder.names[name] for outcome in continuing)
-        evaluator.rebind(holder, name, reduce(join, values))
-    return [outcome is None for outcome in outcomes]
+    first = _attempt(evaluator, *one, scope)
+    second = {} if other[0] is NOTHING else _attempt(evaluator, *other, scope)
+    for holder, name in {**(first or {}), **(second or {})} if first or second else ():
+        before = holder.names[name]
+        values = [each.get((holder, name), before) for each in (first, second) if each is not None]
+        evaluator.rebind(holder, name, join(values[0], values[-1]))
+    return first is None, second is None
 
 
 def _attempt(evaluator: "Evaluator", arm: Expr, guards: Guards, scope: Scope) -> dict[tuple[Scope, str], Value] | None:
@@ -79,7 +82,7 @@ def _attempt(evaluator: "Evaluator", arm: Expr, guards: Guards, scope: Scope) ->
 def maybe(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
     """A `case`. What it assigns may hold afterwards, although it ends in a `break`."""
     statements = [each for each in expr.parts if each.kind != "leave"]
-    _perhaps(evaluator, [(Expr("block", expr.start, expr.end, "", statements), ()), (NOTHING, ())], scope)
+    _perhaps(evaluator, (Expr("block", expr.start, expr.end, "", statements), ()), _SKIP, scope)
     return UNKNOWN
 
 
@@ -103,7 +106,7 @@ def branch(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
     otherwise = negate(condition.marks)
     if condition.pure:  # `if (lane)` is `if (lane != 0)`
         otherwise = evaluator.arithmetic.unary("!", condition).marks
-    ended = _perhaps(evaluator, [(expr.parts[0], condition.marks), (expr.parts[1], otherwise)], scope)
+    ended = _perhaps(evaluator, (expr.parts[0], condition.marks), (expr.parts[1], otherwise), scope)
     evaluator.left = all(ended)
     if any(ended):  # the rest of the function runs under the other arm's condition
         rest = otherwise if ended[0] else condition.marks
@@ -155,7 +158,7 @@ def loop(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
     holds = evaluator.evaluate(condition, scope)
     evaluator.steering_loop = False
     if holds.constant != 0 or body.start < condition.start:
-        _perhaps(evaluator, [(body, holds.marks), (NOTHING, ())], scope)
+        _perhaps(evaluator, (body, holds.marks), _SKIP, scope)
     for name in counters:
         if holder := scope.holder(name):
             evaluator.forget(holder, name)
@@ -188,21 +191,30 @@ def _counter(evaluator: "Evaluator", first: Value, update: Expr, expr: Loop, sco
         if not shrinks:
             return Value(bits=first.bits, marks=tuple(bound.marked("count")))
         comparison, bound = ">", Value(0)
-    numbers: list[int] = []
-    number: int | None = first.constant
-    while number is not None and calculate(comparison, number, bound.constant or 0):
-        if len(numbers) == _MOST_ITERATIONS:
-            return Value(bits=first.bits)
-        numbers.append(number)
-        number = calculate(operator, number, step.constant)
+    numbers = _iterations(first.constant, comparison, bound.constant or 0, operator, step.constant)
+    if numbers is None:
+        return Value(bits=first.bits)
     decisive = first if shrinks or operator == "-" else bound
     return Value(
-        choices=tuple(numbers),
+        choices=numbers,
         trail=decisive.handed_on(place).trail,
         hardware=decisive.hardware,
         bits=first.bits,
         marks=(*decisive.marked("count", "per"), *(() if shrinks else evaluator.trace.guessed_count(decisive))),
     )
+
+
+@lru_cache(maxsize=1024)
+def _iterations(first: int, comparison: str, bound: int, operator: str, step: int) -> tuple[int, ...] | None:
+    """None if there are too many to list."""
+    numbers: list[int] = []
+    number: int | None = first
+    while number is not None and calculate(comparison, number, bound):
+        if len(numbers) == _MOST_ITERATIONS:
+            return None
+        numbers.append(number)
+        number = calculate(operator, number, step)
+    return tuple(numbers)
 
 
 def _bound(evaluator: "Evaluator", condition: Expr, name: str, scope: Scope) -> tuple[str, Value]:

@@ -131,7 +131,7 @@ class Evaluator:
             return replace(value, target=Pointer(wanted.pointee, old.array, old.dimension, old.variable))
         if not wanted.is_integer:
             return self.calls.adopt(value, wanted, place)
-        bits = max(wanted.size * 8, 32)
+        bits = wanted.size * 8 if wanted.size > 4 else 32
         if value.ballot and value.bits > bits:
             self.trace.mask_uses.append(MaskUse(value.ballot, "narrowed", f"`{wanted.name}`", place, self.guards))
         if value.bits == bits and value.unsigned == wanted.unsigned:
@@ -149,10 +149,11 @@ class Evaluator:
 
     def _is_for_amd(self, place: Place) -> bool:
         """A 64 that NVIDIA's build never sees is the project's own spelling of the hardware width."""
-        is_hidden = self.store.is_hidden_from_nvidia(place)
-        if is_hidden:
-            self.trace.hardware_literals.append(place)
-        return is_hidden
+        for site in self.store.sites(place)[:1]:
+            if self.program.preprocessor.is_hidden_from_nvidia(site.file, site.start):
+                self.trace.hardware_literals.append(place)
+                return True
+        return False
 
     def _name(self, expr: Expr, scope: Scope) -> Value:
         text = expr.text

@@ -107,7 +107,7 @@ def unknown_result(evaluator: "Evaluator", arguments: Sequence[Value]) -> Value:
     varies = False
     for argument in arguments:
         varies |= argument.varies
-        if isinstance(argument.target, Pointer) and argument.target.variable:
+        if type(argument.target) is Pointer and argument.target.variable:
             evaluator.forget(*argument.target.variable)
         if argument.marks:
             marks = merge_marks(marks, argument.marked(*REDUCED, "parameter"))
@@ -189,7 +189,7 @@ def _reduction_marks(
 
 
 def group_method(evaluator: "Evaluator", owner: Value, name: str, arguments: list[Value], place: Place) -> Value:
-    if not isinstance(owner.target, Group):
+    if type(owner.target) is not Group:
         return UNKNOWN
     width, arithmetic = owner.target.width, evaluator.arithmetic
     if width is None:

@@ -18,9 +18,9 @@ _ZERO = Value(0)
 def instance_of(value: Value) -> Instance | None:
     """The object that a value is, or points to."""
     target = value.target
-    if isinstance(target, Pointer) and target.variable:
+    if type(target) is Pointer and target.variable:
         target = target.variable[0].names[target.variable[1]].target
-    return target if isinstance(target, Instance) else None
+    return target if type(target) is Instance else None
 
 
 def size_of(evaluator: "Evaluator", measured: Type) -> int:
@@ -29,7 +29,7 @@ def size_of(evaluator: "Evaluator", measured: Type) -> int:
         return measured.size
     file, facts = measured.declared
     fields = (evaluator.names.member(measured, name) or UNKNOWN for name in evaluator.calls.field_names(measured))
-    sizes = [each.target.array.size for each in fields if isinstance(each.target, Pointer) and each.target.array]
+    sizes = [each.target.array.size for each in fields if type(each.target) is Pointer and each.target.array]
     return max(sizes, default=0) if "union" in file.code[facts.start : facts.body_start] else sum(sizes)
 
 
@@ -43,7 +43,7 @@ def _element(evaluator: "Evaluator", expr: Expr, scope: Scope) -> tuple[Value, V
 def record_access(
     evaluator: "Evaluator", base: Value, index: Value, stored: Value | None, expr: Expr, scope: Scope
 ) -> None:
-    pointer = base.target if isinstance(base.target, Pointer) else None
+    pointer = base.target if type(base.target) is Pointer else None
     marks = merge_marks(base.marks, index.marks)
     is_shared = pointer and pointer.array and pointer.array.shared
     if is_shared or len(marks) > 1 or (stored and (marks or stored.marks or evaluator.guards)):
@@ -55,10 +55,10 @@ def record_access(
 def load(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
     base, index = _element(evaluator, expr, scope)
     pointer = base.target
-    if isinstance(pointer, Type) and pointer.name == "{}":
+    if type(pointer) is Type and pointer.name == "{}":
         return _item(pointer.arguments, index)
-    if not isinstance(pointer, Pointer):
-        return base if isinstance(pointer, Instance) and expr.of is None else UNKNOWN
+    if type(pointer) is not Pointer:
+        return base if type(pointer) is Instance and expr.of is None else UNKNOWN
     if pointer.variable:
         return pointer.variable[0].names[pointer.variable[1]]
     record_access(evaluator, base, index, None, expr, scope)
@@ -109,9 +109,7 @@ def assign(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
 def as_declared(evaluator: "Evaluator", old: Value, value: Value, place: Place) -> Value:
     if not old.bits:
         return (
-            value
-            if value.target or not isinstance(old.target, Pointer)
-            else value.but(target=Pointer(old.target.element))
+            value if value.target or type(old.target) is not Pointer else value.but(target=Pointer(old.target.element))
         )
     if value.bits == old.bits and value.unsigned == old.unsigned:
         return value
@@ -124,7 +122,7 @@ def store(evaluator: "Evaluator", target: Expr, value: Value, expr: Expr, scope:
         holder = scope.holder(target.text)
         names = holder.names if holder else scope.this.fields if scope.this else {}
         old = names.get(target.text) or evaluator.evaluate(target, scope)
-        if isinstance(old.target, Pointer) and old.target.array and not old.target.array.dimensions:
+        if type(old.target) is Pointer and old.target.array and not old.target.array.dimensions:
             record_access(evaluator, old, _ZERO, value, expr, scope)  # a shared scalar
             return
         stored = as_declared(evaluator, old, value, evaluator.place(expr, scope))
@@ -139,7 +137,7 @@ def store(evaluator: "Evaluator", target: Expr, value: Value, expr: Expr, scope:
     elif target.kind == "index" or (target.kind == "unary" and target.text == "*"):
         base, index = _element(evaluator, target, scope)
         store_through(evaluator, base, index, value, expr, scope)
-        element = base.target.element if isinstance(base.target, Pointer) else None
+        element = base.target.element if type(base.target) is Pointer else None
         if element and element.is_integer:
             _note_narrow_storage(evaluator, value, element.size * 8, target.of or target.parts[0], scope)
 
@@ -156,14 +154,14 @@ def _store_field(evaluator: "Evaluator", target: Expr, value: Value, expr: Expr,
     if target.of.kind != "name":
         if value.ballot and target.of.kind == "index":
             pointer = _element(evaluator, target.of, scope)[0].target
-            record = pointer.element if isinstance(pointer, Pointer) else None
+            record = pointer.element if type(pointer) is Pointer else None
             if record and (member := evaluator.names.member(record, target.text)):
                 as_declared(evaluator, member, value, evaluator.place(expr, scope))
         store(evaluator, target.of, value.forgotten().but(ballot=None), expr, scope)
         return
     owner = evaluator.evaluate(target.of, scope)
     instance = instance_of(owner)
-    if not instance and isinstance(owner.target, Pointer):
+    if not instance and type(owner.target) is Pointer:
         record_access(evaluator, owner, _ZERO, value, expr, scope)
         return
     if not instance:
@@ -177,7 +175,7 @@ def _store_field(evaluator: "Evaluator", target: Expr, value: Value, expr: Expr,
 
 
 def store_through(evaluator: "Evaluator", base: Value, index: Value, value: Value, expr: Expr, scope: Scope) -> None:
-    pointer = base.target if isinstance(base.target, Pointer) else Pointer(None)
+    pointer = base.target if type(base.target) is Pointer else Pointer(None)
     if pointer.element and pointer.element.is_integer:
         value = evaluator.convert_to(value, pointer.element, evaluator.place(expr, scope))
     if pointer.variable:

@@ -1,11 +1,12 @@
 """Gives a name its value: a local, a member, a constant or a type of the tree, or something that CUDA provides."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from wavescope import limits
 from wavescope.knowledge.lanes import lanes
+from wavescope.program import Node
 from wavescope.program.symbols import Declared
 from wavescope.values.ir import Expr, Routine, Variable
 from wavescope.values.objects import Instance, Scope, Type, type_of
@@ -43,6 +44,11 @@ def _provided_names() -> frozenset[str]:
     return table.width_names().union(known)
 
 
+@lru_cache(maxsize=8192)
+def _is_provided(name: str) -> bool:
+    return name in _provided_names() or "WARP_TRANSPOSE" in name
+
+
 @cache
 def _spelled_type(text: str) -> Value | None:
     """`unsigned long long` and its like."""
@@ -61,6 +67,7 @@ class Names:
         self._symbols = evaluator.program.symbols
         self._meanings = evaluator.store.meanings
         self._basic_types = _basic_types()
+        self._plain: dict[tuple[str, Node], Value] = {}
         self._view = evaluator.view
         self._known: dict[tuple[object, ...], Value] = {}
         self._lookups = 0
@@ -68,6 +75,15 @@ class Names:
 
     def value(self, name: Expr, scope: Scope) -> Value:
         """Of a name that is not a local one."""
+        text = name.text
+        if name.parts or name.of or scope.this or not scope.caller or self._depth or _is_provided(text):
+            return self._look_up(name, scope)
+        # A plain name means the same all through a function.
+        if (value := self._plain.get(key := (text, scope.caller))) is None:
+            value = self._plain[key] = self._look_up(name, scope)
+        return value
+
+    def _look_up(self, name: Expr, scope: Scope) -> Value:
         text = name.text
         if text in self._basic_types and not name.parts and text not in self._symbols.declarations:
             return self._basic_types[text]
@@ -177,7 +193,7 @@ class Names:
         text, evaluator = name.text, self._evaluator
         if found := self._basic_types.get(text) or (_spelled_type(text) if " " in text else None):
             return found
-        if text not in _provided_names() and "WARP_TRANSPOSE" not in text:
+        if not _is_provided(text):
             return evaluator.calls.functions(name, arguments, scope)
         table, place = lanes(), evaluator.place(name, scope)
         if text in table.runtime_width:

@@ -1,4 +1,4 @@
-"""What a value can refer to."""
+"""What a value can refer to. Ask with `type(target) is ...`: `isinstance` is slow to say no for these classes."""
 
 from collections.abc import Sequence
 
@@ -100,4 +100,4 @@ class Group(Struct, eq=False):
 
 
 def type_of(value: Value) -> Type | None:
-    return value.target if isinstance(value.target, Type) else None
+    return value.target if type(value.target) is Type else None

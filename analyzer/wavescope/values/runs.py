@@ -156,7 +156,7 @@ class FileRun:
             variant = shape
         else:
             shape = kernel, launch.at.code, *((each.constant, each.hardware, each.trail[:1]) for each in launch.block)
-            widths = (_as_width(each) for each in (*launch.template_arguments, *launch.arguments, *launch.grid))
+            widths = map(_as_width, (*launch.template_arguments, *launch.arguments, *launch.grid))
             variant = *shape, *widths, *(each.constant for each in launch.template_arguments)
         if variant in self._seen or self._variants[shape] >= _MOST_VARIANTS + (
             launch is not None and _has_widths(launch)
@@ -190,7 +190,8 @@ class FileRun:
 
 
 def _as_width(value: Value) -> tuple[object, ...]:
-    return value.constant in (32, 64) and value.trail[:1], *(mark.at for mark in value.marked("per", "times"))
+    origin = value.constant in (32, 64) and value.trail[:1]
+    return (origin, *[mark.at for mark in value.marked("per", "times")]) if value.marks else (origin,)
 
 
 def _has_widths(launch: Launch) -> bool:
@@ -199,7 +200,7 @@ def _has_widths(launch: Launch) -> bool:
 
 def _passed(value: Value) -> Value:
     """What crosses from the host into a kernel: constants, types and objects, but not host addresses."""
-    if isinstance(value.target, Instance):
+    if type(value.target) is Instance:
         return Value(
             target=Instance(
                 value.target.type,
