@@ -17,6 +17,7 @@ from wavescope.values.indices import AXES
 from wavescope.values.ir import Expr, Routine, Variable
 from wavescope.values.objects import Closure, Functions, Group, Instance, Pointer, Scope, Type, type_of
 from wavescope.values.places import Place
+from wavescope.values.repeats import Repeats
 from wavescope.values.trace import Launch
 from wavescope.values.value import UNKNOWN, Trail, Value, join
 
@@ -37,6 +38,7 @@ class Calls:
         self._evaluator = evaluator
         self._symbols = evaluator.program.symbols
         self._runs: Counter[tuple[Place, Place | None]] = Counter()
+        self._repeats = Repeats(evaluator.trace)
         self._followed = 0
         self._return_type: Expr | None = None
         self.stack: Trail = ()
@@ -142,7 +144,10 @@ class Calls:
         )
         nodes = list(islice((node for node in fitting if self._is_worth_following(node, is_telling)), _MOST_CANDIDATES))
         run = place, self.stack[0] if self.stack else None
-        if not nodes or len(self.stack) >= _DEEPEST_CALL or self._runs[run] >= _MOST_RUNS_PER_CALL:
+        if not nodes:
+            return None
+        if len(self.stack) >= _DEEPEST_CALL or self._runs[run] >= _MOST_RUNS_PER_CALL:
+            self._repeats.cut_short += 1
             return None
         self._runs[run] += 1
         self._followed += 1
@@ -182,11 +187,17 @@ class Calls:
         if not routine:
             return intrinsics.unknown_result(self._evaluator, arguments)
         this = functions.this if node.facts.is_method else None
-        scope = Scope(code, node.facts.scope, this=this, caller=node, uncertainty=evaluator.uncertainty)
-        evaluator.bind_template(routine, functions.arguments, scope)
-        self._deduce(routine, arguments, scope)
-        defaults = self._declared_defaults(node, len(arguments)) if len(arguments) < len(routine.parameters) else []
-        return self._invoke(routine, [*arguments, *defaults], scope, call, caller)
+
+        def follow() -> Value:
+            scope = Scope(code, node.facts.scope, this=this, caller=node, uncertainty=evaluator.uncertainty)
+            evaluator.bind_template(routine, functions.arguments, scope)
+            self._deduce(routine, arguments, scope)
+            defaults = self._declared_defaults(node, len(arguments)) if len(arguments) < len(routine.parameters) else []
+            return self._invoke(routine, [*arguments, *defaults], scope, call, caller)
+
+        if this or node in self.leads_to_launch or routine.writes_through_reference:
+            return follow()
+        return self._repeats.call((node, len(arguments), evaluator.guards), [*arguments, *functions.arguments], follow)
 
     def _deduce(self, routine: Routine, arguments: list[Value], scope: Scope) -> None:
         for parameter, argument in zip(routine.parameters, arguments, strict=False):

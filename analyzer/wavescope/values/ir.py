@@ -49,6 +49,7 @@ class Routine(Expr):
     template_parameters: list[Variable] = []
     specialization: Sequence[Expr] = ()
     bases: Sequence[Expr] = ()
+    writes_through_reference: bool = False  # or may: it has a reference parameter that is not const
 
 
 NOTHING = Expr("other", 0, 0)

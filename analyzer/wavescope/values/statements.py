@@ -199,6 +199,10 @@ class Lowering(ExpressionLowering):
             name = self.field(declarator, "declarator")
             routine.text, routine.specialization = name.text, name.parts if name.kind == "name" else ()
             routine.parameters = list(self._parameters(self.child(declarator, "parameters")))
+            references = (each for each in routine.parameters if each.is_reference)
+            routine.writes_through_reference = any(
+                "const" not in self.code[each.start : each.end] for each in references
+            )
         body = self.child(node, "body")
         statements = body.named_children if body else []
         if self._only and node.type == "function_definition":

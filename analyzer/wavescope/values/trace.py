@@ -1,6 +1,7 @@
 """What the evaluation of one kernel, or of one launcher, saw. Detectors judge it."""
 
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from wavescope.knowledge.lanes import Operation
@@ -103,9 +104,16 @@ class Trace:
     launch_bound: Value | None = None
     exhausted: bool = False
 
+    def size(self) -> int:
+        """Grows with everything that is recorded."""
+        return sum(map(len, _COLLECTIONS(self))) + self.splits_waves + self.exhausted
+
     def guessed_count(self, size: Value) -> tuple[Mark, ...]:
         """A mark for a constant that happens to be the number of 32-lane warps in the block."""
         if not self.launch or size.hardware or not size.trail or any(axis.hardware for axis in self.launch.block):
             return ()
         fits = size.constant is not None and size.constant > 1 and size.constant * NVIDIA_WIDTH == self.launch.threads
         return (Mark("guessed-count", False, size.trail[-1], size.trail),) if fits and not size.marks else ()
+
+
+_COLLECTIONS = attrgetter(*(each.name for each in fields(Trace) if each.default_factory is not MISSING))
