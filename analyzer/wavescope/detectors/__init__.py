@@ -14,7 +14,8 @@ def all_detectors() -> dict[Detector, tuple[str, ...]]:
     """Every detector and the rules that it reports."""
     for module in pkgutil.walk_packages(__path__, f"{__name__}."):
         importlib.import_module(module.name)
-    return dict(sorted(DETECTORS.items(), key=lambda entry: (entry[1], entry[0].__name__)))
+    # Backwards, `warp` comes first, and so forks its workers while the process is still small.
+    return dict(sorted(DETECTORS.items(), key=lambda entry: (entry[1], entry[0].__name__), reverse=True))
 
 
 def detect(context: Context) -> list[Finding]:
