@@ -48,16 +48,15 @@ class _Collector:
         for use in context.shared(library_uses):
             if (kernels := self._kernels_at(use.site)) is not None:
                 demands.calls.setdefault((use.fact.library, use.fact.name), set()).update(kernels)
+        any_feature = name_pattern("|".join(each.names for each in route_table().feature if each.names))
+        names = list(filter(any_feature.fullmatch, self._program.names))
         for feature in route_table().feature:
             found = {kernel for each in audit.findings if each.rule == feature.rule for kernel in each.kernels}
-            for site in self._mentions(feature.names):
+            for site in self._program.occurrences(filter(name_pattern(feature.names).fullmatch, names)):
                 found.update(self._kernels_at(site) or ())
             if found & self._kernels:
                 demands.features[feature.title, feature.id] = found & self._kernels
         return demands
-
-    def _mentions(self, names: str) -> Iterator[Site]:
-        return self._program.occurrences(filter(name_pattern(names).fullmatch, self._program.names) if names else ())
 
     def _kernels_at(self, site: Site) -> frozenset[str] | None:
         """None where NVIDIA's build does not see the place."""

@@ -8,7 +8,7 @@ from wavescope.facts.references import innermost_branch, launches, references
 from wavescope.facts.schema import Comment, FileFacts, Function
 from wavescope.model import FunctionKind
 from wavescope.syntax.attributes import Attribute, blank_attributes
-from wavescope.syntax.brackets import deepest_nesting
+from wavescope.syntax.brackets import nests_deeper
 from wavescope.syntax.directives import Branch, Macro, join_lines, read_directives, without_directives
 from wavescope.syntax.heads import arity_range
 from wavescope.syntax.masking import mask
@@ -63,9 +63,9 @@ def _comment(code: str, start: int, text: str) -> Comment:
 
 
 def _beyond_limits(code: str) -> str:
-    if len(code) - code.count(" ") > limits.MAX_PARSED_BYTES:
+    if len(code) > limits.MAX_PARSED_BYTES and len(code) - code.count(" ") > limits.MAX_PARSED_BYTES:
         return f"more than {limits.MAX_PARSED_BYTES >> 20} MiB of code"
-    if sum(map(code.count, "({[")) > limits.MAX_BRACKET_DEPTH and deepest_nesting(code) > limits.MAX_BRACKET_DEPTH:
+    if nests_deeper(code, limits.MAX_BRACKET_DEPTH):
         return f"brackets nest more than {limits.MAX_BRACKET_DEPTH} deep"
     return ""
 

@@ -27,7 +27,7 @@ _BODY_START = attrgetter("body_start")
 _TEMPLATE_ARGUMENTS = re.compile(r"<(?<=\w<)(?!<)[^<>;|{}]{0,500}+>(?=\s*+(?:[(,>{]|::|<<<))")
 # A comma or a bracket, with the callee before a `(`. Backwards each starts with punctuation, which is quick to find.
 _MARK_BACKWARDS = re.compile(r"[(){}\[\],](?:(?<=\))\(|)(?:(?<=\() ?\w++(?:::\w++)*+(?:\.|>-|)|)")
-_LAST_NAME = re.compile(r"[\w:#]+(?:\s*##\s*\w+)*$")
+_NAME_BACKWARDS = re.compile(r"(?:\w+\s*##\s*)*[\w:#]+")
 _CAST = re.compile(r"\((?:const\s+)?void\s*\*\)|\w+_cast\s*<[^>]*>|HIP_KERNEL_NAME")
 
 
@@ -105,13 +105,13 @@ def _chevron_launch(code: str, chevron: int) -> Launch | None:
     if code[name_end - 1 : name_end] == ">" and (opening := opening_angle(code, name_end - 1)) >= 0:
         name_end = _skip_space_backwards(code, opening)
     before = code[max(name_end - 200, 0) : name_end].rstrip(")")
-    name = _LAST_NAME.search(before)
-    if close < 0 or (name and name[0].endswith("operator")):
+    name = backwards[0][::-1] if (backwards := _NAME_BACKWARDS.match(before[::-1])) else ""
+    if close < 0 or name.endswith("operator"):
         return None
     opening = code.find("(", close, close + 200)
     end = max(closing(code, opening, opening + 10_000) if opening >= 0 else 0, close + 3)
-    start = max(name_end - 200, 0) + name.start() if name else chevron
-    return Launch("".join(name[0].split()) if name else "", start, end)
+    start = max(name_end - 200, 0) + len(before) - len(name) if name else chevron
+    return Launch("".join(name.split()), start, end)
 
 
 def _skip_space_backwards(code: str, end: int) -> int:

@@ -137,15 +137,19 @@ def _evict(folder: Path, keep_blocks: int) -> None:
                 file.unlink()
 
 
+def _files_in(top: Path) -> list[str]:
+    return [os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names]
+
+
 @cache
 def _installation_stamp() -> str:
     """Changes with our code, rules and parsers. It reads contents, not times, which each install in CI resets."""
     parts: list[str | bytes] = [VERSION, sys.version]
-    code = Path(__file__).parent.parent.rglob("*.py")
-    data = (file for file in RULES_DIR.rglob("*.*") if file.suffix != ".md")
-    for file in sorted([*code, *data], key=str):
-        with suppress(OSError):
-            parts += [file.name, file.read_bytes()]
+    code = (file for file in _files_in(Path(__file__).parent.parent) if file.endswith(".py"))
+    data = (file for file in _files_in(RULES_DIR) if not file.endswith(".md"))
+    for file in sorted([*code, *data]):
+        with suppress(OSError), open(file, "rb", buffering=0) as stream:
+            parts += [os.path.basename(file), stream.read()]
     for package in _PARSER_PACKAGES:
         spec = find_spec(package)
         if spec and spec.origin:

@@ -88,6 +88,6 @@ def is_balanced(code: str) -> bool:
     return code.count("{") == code.count("}") and code.count("(") == code.count(")")
 
 
-def deepest_nesting(code: str) -> int:
+def nests_deeper(code: str, depth: int) -> bool:
     changes = code.encode(errors="ignore").translate(_DEPTH_CHANGES, _NOT_BRACKETS)
-    return max(accumulate(memoryview(changes).cast("b")), default=0)
+    return len(changes) > depth and max(accumulate(memoryview(changes).cast("b"))) > depth

@@ -148,7 +148,7 @@ class _Outliner:
         text = self.code[self.start : at]
         if "namespace" in text and (namespace := _NAMESPACE.search(text)):
             return self._open_scope("".join(namespace[1].split()) or ANONYMOUS, at)
-        if _LINKAGE.search(text):
+        if "extern" in text and _LINKAGE.search(text):
             return self._open_scope("", at)
         if self.code.startswith("{}", at) and _CONTINUES_EXPRESSION.match(self.code, at + 2):
             return at + 2

@@ -57,7 +57,7 @@ class Arithmetic:
         if left.ballot or right.ballot:
             return self._on_mask(operator, left, right, at, guards)
         result = _fold(operator, left, right)
-        if _is_plain(left) and _is_plain(right):
+        if _are_plain(left, right):
             if operator in _COMPARISONS:
                 return Value(result.constant, not_constant=result.not_constant)
             if operator in ("+", "-", "^", "|") or (
@@ -290,9 +290,11 @@ class Arithmetic:
         return operand.but(constant=wrap(~number if operator == "~" else -number, operand.bits, operand.unsigned))
 
 
-def _is_plain(value: Value) -> bool:
-    """A number that has nothing to do with threads or the hardware, as most are."""
-    return not (value.marks or value.role or value.hardware or value.target or value.block_axis or value.lane_scale)
+def _are_plain(left: Value, right: Value) -> bool:
+    """Numbers that have nothing to do with threads or the hardware, as most are."""
+    return not (left.marks or left.role or left.hardware or left.target or left.block_axis or left.lane_scale) and not (
+        right.marks or right.role or right.hardware or right.target or right.block_axis or right.lane_scale
+    )
 
 
 def _with_offset(result: Value, left: Value, right: Value) -> Value:

@@ -11,10 +11,10 @@ from wavescope.facts.schema import Call
 from wavescope.knowledge.lanes import lanes
 from wavescope.program import Node
 from wavescope.program.symbols import ANY_ARITY
-from wavescope.values import control, intrinsics, memory
+from wavescope.values import intrinsics, memory
 from wavescope.values.code import count_arguments
 from wavescope.values.indices import AXES
-from wavescope.values.ir import Expr, Routine, Variable
+from wavescope.values.ir import Expr, Routine
 from wavescope.values.objects import Closure, Functions, Group, Instance, Pointer, Scope, Type, type_of
 from wavescope.values.places import Place
 from wavescope.values.repeats import Repeats
@@ -244,10 +244,14 @@ class Calls:
     ) -> Value:
         evaluator = self._evaluator
         for index, parameter in enumerate(routine.parameters):
-            default = (
-                evaluator.evaluate(parameter.value, scope) if parameter.value and index >= len(arguments) else UNKNOWN
-            )
-            value = self._parameter(parameter, arguments[index] if index < len(arguments) else default, scope)
+            if index < len(arguments):
+                value = arguments[index]
+            else:
+                value = evaluator.evaluate(parameter.value, scope) if parameter.value else UNKNOWN
+            if not parameter.parts:
+                value = evaluator.convert(value.as_constant(), parameter.of, parameter, scope)
+            elif not value.target:  # an array
+                value = value.but(target=Pointer(None))
             if value.ballot and index < len(written) and value.bits != arguments[index].bits:
                 evaluator.trace.mask_uses.append(
                     evaluator.trace.mask_uses[-1]._replace(use="further", at=written[index])
@@ -255,16 +259,11 @@ class Calls:
             scope.names[parameter.text] = value
         saved = evaluator.result, evaluator.guards, self._return_type
         evaluator.result, self._return_type = None, routine.of
-        control.run_statements(evaluator, routine, scope)
+        evaluator.execute_all(routine.parts, scope)
         result = evaluator.result or UNKNOWN
         evaluator.result, evaluator.guards, self._return_type = saved
         evaluator.left = False
         return result
-
-    def _parameter(self, parameter: Variable, value: Value, scope: Scope) -> Value:
-        if parameter.parts:
-            return value if value.target else value.but(target=Pointer(None))
-        return self._evaluator.convert(value.as_constant(), parameter.of, parameter, scope)
 
     def returned(self, value: Value, statement: Expr, scope: Scope) -> Value:
         converted = self._evaluator.convert(value, self._return_type, statement, scope)

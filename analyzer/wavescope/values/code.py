@@ -20,7 +20,13 @@ from wavescope.values.meanings import Meanings
 from wavescope.values.places import Code, Place, Source
 from wavescope.values.relevance import Relevance
 from wavescope.values.statements import Lowering
-from wavescope.values.thinning import is_check, may_name_a_width, without_idle_checks, without_launch_arguments
+from wavescope.values.thinning import (
+    is_check,
+    may_name_a_width,
+    without_idle_checks,
+    without_launch_arguments,
+    without_nested_statements,
+)
 
 _DECLARES_SIZES = re.compile(
     r"(?:static\s+)?(?:constexpr|const\s+(?:int|unsigned)|using|typedef|enum)|[\w\s]*__shared__"
@@ -144,7 +150,8 @@ class CodeStore:
 
     def _lower(self, source: str, sizes_only: bool) -> tuple[Expr, int | None]:
         if (source, sizes_only) not in self._lowered:
-            self._lowered[source, sizes_only] = _lowered(self._prepare(source), sizes_only)
+            needed = without_nested_statements(source) if sizes_only else source
+            self._lowered[source, sizes_only] = _lowered(self._prepare(needed), sizes_only)
         return self._lowered[source, sizes_only]
 
     def _sites(self, place: Place) -> Sequence[Site]:

@@ -33,15 +33,8 @@ def under(evaluator: "Evaluator", guards: Guards, action: Callable[[], T]) -> T:
     return result
 
 
-def run_statements(evaluator: "Evaluator", expr: Expr, scope: Scope) -> None:
-    for statement in expr.parts:
-        evaluator.execute(statement, scope)
-        if evaluator.left:
-            break
-
-
 def block(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
-    run_statements(evaluator, expr, scope.nested(evaluator.uncertainty))
+    evaluator.execute_all(expr.parts, scope.nested(evaluator.uncertainty))
     return UNKNOWN
 
 
@@ -67,7 +60,7 @@ def _perhaps(evaluator: "Evaluator", one: _Arm, other: _Arm, scope: Scope) -> tu
 def _attempt(evaluator: "Evaluator", arm: Expr, guards: Guards, scope: Scope) -> dict[tuple[Scope, str], Value] | None:
     """Run an arm and take back its assignments. Returns them, or None if it ends its path."""
     outer_guards, outer_overwritten = evaluator.guards, evaluator.overwritten
-    evaluator.guards, evaluator.overwritten = merge_marks(guards, outer_guards), {}
+    evaluator.guards, evaluator.overwritten = merge_marks(guards, outer_guards) if guards else outer_guards, {}
     evaluator.uncertainty += 1
     evaluator.execute(arm, scope)
     evaluator.uncertainty -= 1

@@ -1,7 +1,7 @@
 """Evaluates a function once, with what is known of its arguments. Both arms of an undecided branch are taken."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import prod
 
 from msgspec.structs import replace
@@ -47,6 +47,7 @@ class Evaluator:
         self.steering_loop = False
         self.result: Value | None = None  # of the function being evaluated
         self.left = False  # a return or a break has ended the current path
+        self._pointer_to = cache(_pointer_to)
         self._steps = limits.MAX_EVALUATION_STEPS
 
     def evaluate(self, expr: Expr, scope: Scope) -> Value:
@@ -60,6 +61,16 @@ class Evaluator:
         if self._steps < 0:
             raise OutOfSteps
         _HANDLERS[statement.kind](self, statement, scope)
+
+    def execute_all(self, statements: Sequence[Expr], scope: Scope) -> None:
+        """Up to the one that ends the path."""
+        self._steps -= len(statements)
+        if self._steps < 0:
+            raise OutOfSteps
+        for statement in statements:
+            _HANDLERS[statement.kind](self, statement, scope)
+            if self.left:
+                break
 
     def rebind(self, holder: Scope, name: str, value: Value) -> None:
         """Give a variable a new value, in a way that the branch around can take back."""
@@ -166,7 +177,7 @@ class Evaluator:
 
     def _pointer(self, expr: Expr, scope: Scope) -> Value:
         assert expr.of
-        return Value(target=Type("*", 8, pointee=type_of(self.evaluate(expr.of, scope))))
+        return self._pointer_to(type_of(self.evaluate(expr.of, scope)))
 
     def _field(self, expr: Expr, scope: Scope) -> Value:
         assert expr.of
@@ -269,7 +280,7 @@ class Evaluator:
         return UNKNOWN
 
     def _variable(self, expr: Expr, scope: Scope) -> Value:
-        assert isinstance(expr, Variable) and expr.of
+        assert type(expr) is Variable and expr.of
         place, wanted = Place(scope.code, expr.start, expr.end), type_of(_HANDLERS[expr.of.kind](self, expr.of, scope))
         if expr.parts or "__shared__" in expr.specifiers:
             value = self._array(expr, wanted, scope)
@@ -285,7 +296,7 @@ class Evaluator:
                 value = self.calls.construct(wanted, [], place) if is_default else self.convert_to(value, wanted, place)
             elif expr.of.text != "auto" and value.bits:
                 value = value.but(bits=0)
-        if expr.text.startswith("["):  # a structured binding
+        if "[" in expr.text:  # a structured binding
             names = expr.text.strip("[]").replace(",", " ").split()
             scope.names |= dict.fromkeys(names, UNKNOWN) | dict(zip(names, self._parts_of(value), strict=False))
         else:
@@ -311,6 +322,10 @@ class Evaluator:
         if shared:
             array = self.trace.shared_arrays.setdefault(place, array)
         return Value(target=Pointer(element, array), role="" if dimensions else "from-shared")
+
+
+def _pointer_to(pointee: Type | None) -> Value:
+    return Value(target=Type("*", 8, pointee=pointee))
 
 
 @lru_cache(maxsize=4096)

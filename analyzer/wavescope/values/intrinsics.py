@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from wavescope.knowledge.lanes import Intrinsic, lanes
@@ -70,7 +71,7 @@ def _plain_function(evaluator: "Evaluator", name: str, call: Expr, arguments: li
         first, second = arguments
         if name in ("min", "max") and first.constant is not None and second.constant is not None:
             return first if (first.constant <= second.constant) == (name == "min") else second
-        if _DIVIDES.search(name):
+        if _divides(name):
             return _divide_up(evaluator, first, second, evaluator.place(call, scope))
         if name in ("min", "max"):
             marks, divisor = merge_marks(first.marks, second.marks), first.divisor or second.divisor
@@ -78,6 +79,11 @@ def _plain_function(evaluator: "Evaluator", name: str, call: Expr, arguments: li
             marks = merge_marks(marks, [width_mark("clamp", each, evaluator.place(call, scope)) for each in widths])
             return Value(marks=marks, varies=first.varies or second.varies, divisor=divisor)
     return unknown_result(evaluator, arguments)
+
+
+@lru_cache(maxsize=4096)
+def _divides(name: str) -> bool:
+    return bool(_DIVIDES.search(name))
 
 
 def _divide_up(evaluator: "Evaluator", dividend: Value, divisor: Value, place: Place) -> Value:

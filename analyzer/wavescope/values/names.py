@@ -75,12 +75,13 @@ class Names:
 
     def value(self, name: Expr, scope: Scope) -> Value:
         """Of a name that is not a local one."""
-        text = name.text
-        if name.parts or name.of or scope.this or not scope.caller or self._depth or _is_provided(text):
+        if name.parts or name.of or scope.this or not scope.caller:
             return self._look_up(name, scope)
-        # A plain name means the same all through a function.
-        if (value := self._plain.get(key := (text, scope.caller))) is None:
-            value = self._plain[key] = self._look_up(name, scope)
+        if (value := self._plain.get(key := (name.text, scope.caller))) is None:
+            value = self._look_up(name, scope)
+            # It means the same all through the function, unless its value is still being found or names its place.
+            if not self._depth and not _is_provided(name.text):
+                self._plain[key] = value
         return value
 
     def _look_up(self, name: Expr, scope: Scope) -> Value:
@@ -97,7 +98,8 @@ class Names:
                 return Value(target=scope.this)
             if found := scope.this.fields.get(text) or self.member(scope.this.type, text, arguments):
                 return found
-        return self._global(name, arguments, scope) or self._provided(name, arguments, scope)
+        declared = self._global(name, arguments, scope) if text in self._symbols.declarations else None
+        return declared or self._provided(name, arguments, scope)
 
     def member(self, owner: Type, name: str, arguments: Sequence[Value] = ()) -> Value | None:
         if name in owner.bindings:
@@ -114,8 +116,6 @@ class Names:
         return None
 
     def _global(self, name: Expr, arguments: Sequence[Value], scope: Scope) -> Value | None:
-        if name.text not in self._symbols.declarations:
-            return None
         qualifier = name.of.text if name.of else None
         candidates = self._meanings.declarations(name.text, qualifier, scope.code.file, scope.namespace, self._view)
         if candidates and candidates[0].facts.kind == "class":

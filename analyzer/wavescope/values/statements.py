@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
+from wavescope.syntax.words import split_words
 from wavescope.values.ir import NOTHING, Expr, Loop, Routine, Variable
 from wavescope.values.lowering import ExpressionLowering, Handler
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
-_SPECIFIERS = re.compile(r"\b(?:const|constexpr|extern|__shared__)\b")
+_SPECIFIERS = frozenset({"const", "constexpr", "extern", "__shared__"})
 _CLASSES = ("struct_specifier", "class_specifier", "union_specifier")
 _LOOPS = ("for_statement", "while_statement", "do_statement", "for_range_loop")
+
+
+@lru_cache(maxsize=4096)
+def _specifiers(written_type: str) -> frozenset[str]:
+    return _SPECIFIERS.intersection(split_words(written_type))
 
 
 def _as_declaration(statement: Expr) -> Expr:
@@ -134,7 +141,7 @@ class Lowering(ExpressionLowering):
         base, declarators = self.field(node, "type"), node.children_by_field_name("declarator")
         if not declarators:
             return base
-        specifiers = frozenset(_SPECIFIERS.findall(self.code, node.start_byte, declarators[0].start_byte))
+        specifiers = _specifiers(self.code[node.start_byte : declarators[0].start_byte])
         variables = [self._variable(each, base, specifiers) for each in declarators]
         if node.type == "type_definition":
             return Routine("alias", node.start_byte, node.end_byte, variables[0].text, of=variables[0].of)
@@ -143,7 +150,7 @@ class Lowering(ExpressionLowering):
         return variables[0] if len(variables) == 1 else Expr("other", node.start_byte, node.end_byte, "", variables)
 
     def _variable(self, declarator: "Node", base: Expr, specifiers: frozenset[str] = frozenset()) -> Variable:
-        variable = Variable("variable", declarator.start_byte, declarator.end_byte, of=base, specifiers=specifiers)
+        variable = Variable("variable", declarator.start_byte, declarator.end_byte, "", (), base, None, specifiers)
         node: Node | None = declarator
         while node and (kind := node.type).endswith("declarator") and kind != "structured_binding_declarator":
             if kind == "init_declarator":

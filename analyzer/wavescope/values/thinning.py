@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator, Set
 from functools import lru_cache
 
 from wavescope.syntax.brackets import closing
-from wavescope.syntax.directives import blank_spans
 from wavescope.syntax.words import find_word, words_of
 
 _CHECK_NAME = re.compile(r"(?i)assert|check|verify|enforce|expect|require")
 _LAUNCH_ARGUMENTS = re.compile(r">>>\s*\(")
+_CONTROLLED_BLOCK = re.compile(r"\n(?:if|for|while|switch|else|\} else)\b[^{}\n]*\{")  # lines are stripped
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 # What a check may do besides testing data: test a width, call the runtime, launch, assign or lend a variable.
 _ACTS = re.compile(r"<<<|[^=!<>]=[^=]|[(,]\s*&|\+\+|--")
@@ -44,11 +44,21 @@ def without_idle_checks(code: str, words: Set[str], bears_on_waves: Callable[[st
     return _emptied(code, (end for end in ends if code.startswith("(", end)), is_idle)
 
 
+def without_nested_statements(function: str) -> str:
+    """For a kernel of which only the outermost declarations count."""
+    return _emptied(function, (found.end() - 1 for found in _CONTROLLED_BLOCK.finditer(function)), lambda _: True)
+
+
 def may_name_a_width(word: str) -> bool:
     """Or a function of the runtime."""
     return bool(_TELLING_WORD.match(word))
 
 
 def _emptied(code: str, openings: Iterator[int], is_unread: Callable[[str], bool]) -> str:
-    insides = ((opening + 1, closing(code, opening) - 1) for opening in openings)
-    return blank_spans(code, sorted(span for span in insides if span[1] > 0 and is_unread(code[slice(*span)])))
+    pieces, copied = [], 0
+    for opening in sorted(openings):
+        close = closing(code, opening) - 1 if opening >= copied else -1
+        if close > 0 and is_unread(code[opening + 1 : close]):
+            pieces += [code[copied : opening + 1], " " * (close - opening - 1)]
+            copied = close
+    return "".join(pieces) + code[copied:]

@@ -49,7 +49,7 @@ class Namespaces:
         self._states = states
         self._roots = {namespace.partition("::")[0] for namespace in namespace_members()} & program.names
         self._exported: dict[SourceFile, list[_Binding]] = {}
-        self._members: dict[str, set[str]] = {}
+        self._members: dict[str, tuple[set[str], set[str]]] = {}  # by namespace: the names tried, and its own
 
     def names(self) -> Iterator[Spelled]:
         """Headers come before the files that include them, and so pass their aliases on."""
@@ -88,13 +88,14 @@ class Namespaces:
         """The identifiers of the file with which a library's name may begin."""
         heads = (self._roots | scope.named.keys()) & file.names
         for namespace in {binding.path for binding in scope.directives} & namespace_members().keys():
-            heads |= {name for name in self._members_of(namespace) & file.names if not self._is_own(name, file)}
+            heads |= {name for name in self._members_in(file, namespace) if not self._is_own(name, file)}
         return heads
 
-    def _members_of(self, namespace: str) -> set[str]:
-        if namespace not in self._members:
-            self._members[namespace] = matching(namespace_members()[namespace], self._program.names)
-        return self._members[namespace]
+    def _members_in(self, file: SourceFile, namespace: str) -> set[str]:
+        tried, members = self._members.setdefault(namespace, (set(), set()))
+        members |= matching(namespace_members()[namespace], file.names - tried)
+        tried |= file.names
+        return members & file.names
 
     def _is_own(self, name: str, file: SourceFile) -> bool:
         symbols = self._program.symbols

@@ -5,15 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from wavescope.discover.build.cmake import CMakeReader
 from wavescope.discover.build.files import Files
 from wavescope.discover.build.machine import Machine, Trace
-from wavescope.discover.build.make import MakeReader
-from wavescope.discover.build.setup_py import SetupReader
 from wavescope.discover.build.world import World
 from wavescope.discover.kinds import GPU_SUFFIXES, kind_of, suffix_of
 
-_READERS: dict[str | None, type[Machine]] = {"cmake": CMakeReader, "make": MakeReader, "python": SetupReader}
 _AMD_WORDS = re.compile("hip(?<![a-z]hip)|rocm|amd(?!64)")
 
 
@@ -65,7 +61,13 @@ def _may_start_build(path: str) -> bool:
 
 
 def _follow(files: Files, entry: str, world: World) -> Trace:
-    return _READERS[kind_of(entry)](files, world, entry).run()
+    # Imported here, since a tree without build files, or with cached ones, needs no reader.
+    from wavescope.discover.build.cmake import CMakeReader
+    from wavescope.discover.build.make import MakeReader
+    from wavescope.discover.build.setup_py import SetupReader
+
+    readers: dict[str | None, type[Machine]] = {"cmake": CMakeReader, "make": MakeReader, "python": SetupReader}
+    return readers[kind_of(entry)](files, world, entry).run()
 
 
 def _amd_build(files: Files, entry: str) -> AmdBuild | None:
