@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterable, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _LITERAL = re.compile(_STRING)
 _WORD = re.compile(r"\w+")
 _ARGUMENT_MARK = re.compile(rf"{_STRING}|[(),]")
-_BODY_TOKEN = re.compile(rf"{_STRING}|\s*##\s*|#\s*\w+|\w+")
+_BODY_TOKEN = re.compile(rf"\w++|{_STRING}|(?<!\s)\s*+##\s*|##\s*|#\s*\w+")
 _OPENING = re.compile(r"\s*\(")
 _LAMBDA = re.compile(r"\s*\[[&=]?\]")
 _CHARACTERS_PER_TOKEN = 5
@@ -37,12 +37,17 @@ class Expander:
     def __init__(self, names: frozenset[str], lookup: Callable[[str], Definition | None]) -> None:
         self._names = names
         self._lookup = lookup
+        self._known_bodies: dict[str, frozenset[str]] = {}
         self._budget = limits.MAX_EXPANDED_TOKENS * _CHARACTERS_PER_TOKEN
 
-    def expand(self, text: Text, hidden: frozenset[str] = frozenset(), depth: int = 0) -> Text:
+    def expand(self, text: Text) -> Text:
+        return self._expand(text, split_words(text.string), frozenset(), 0)
+
+    def _expand(self, text: Text, words: Iterable[str], hidden: frozenset[str], depth: int) -> Text:
+        """`words` holds at least those of the text."""
         if depth > limits.MAX_MACRO_DEPTH:
             raise ExpansionTooLarge
-        named = self._names.intersection(split_words(text.string))
+        named = self._names.intersection(words)
         wanted = named and {word for word in named if word not in hidden and self._lookup(word)}
         if not wanted:
             return text
@@ -71,14 +76,25 @@ class Expander:
             end, arguments = spans[-1][1] + 1, _bind(macro.parameters, spans)
         place, outer = text.locate(word.start(), end)
         body = Text.at(macro.body, macro.path, macro.body_start, (*outer, place))
+        words = [*self._macros_in(macro.body)]
         if arguments:
-            body = self._substitute(body, {name: _trimmed(text, *span) for name, span in arguments}, hidden, depth)
+            given = {name: _trimmed(text, *span) for name, span in arguments}
+            body = self._substitute(body, given, words, hidden, depth)
         self._budget -= len(body.string) + 1
         if self._budget < 0:
             raise ExpansionTooLarge
-        return self.expand(body, hidden | {word[0]}, depth + 1), end
+        words = split_words(body.string) if "##" in macro.body else words
+        return self._expand(body, words, hidden | {word[0]}, depth + 1), end
 
-    def _substitute(self, body: Text, arguments: dict[str, Text], hidden: frozenset[str], depth: int) -> Text:
+    def _macros_in(self, body: str) -> frozenset[str]:
+        if body not in self._known_bodies:
+            self._known_bodies[body] = self._names.intersection(split_words(body))
+        return self._known_bodies[body]
+
+    def _substitute(
+        self, body: Text, arguments: dict[str, Text], words: list[str], hidden: frozenset[str], depth: int
+    ) -> Text:
+        """Adds the words of the arguments to `words`."""
         result, copied = Text(), 0
         expanded: dict[str, Text] = {}
         for token, name, is_pasted in _parameter_uses(body.string, tuple(arguments)):
@@ -95,7 +111,9 @@ class Expander:
                 result.append(arguments[name])
             else:
                 if name not in expanded:
-                    expanded[name] = self.expand(arguments[name], hidden, depth + 1)
+                    own = split_words(arguments[name].string)
+                    expanded[name] = self._expand(arguments[name], own, hidden, depth + 1)
+                    words += own if expanded[name] is arguments[name] else split_words(expanded[name].string)
                 result.append(expanded[name])
             if len(result.string) > self._budget:
                 raise ExpansionTooLarge

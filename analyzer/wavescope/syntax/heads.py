@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from wavescope.syntax.brackets import arguments, closing, closing_angle
 
-_TOKEN = re.compile(r"operator\b\s*(?:\(\s*\)|[^(]{1,40})|~?[^\W\d]\w*|\d[\w.']*|::|->|\.\.\.|[^\s\w]")
+_TOKEN = re.compile(r"\s*+(operator\b\s*(?:\(\s*\)|[^(]{1,40})|~?[^\W\d]\w*|\d[\w.']*|::|->|\.\.\.|[^\s\w])")
 _TAKES_ARGUMENTS = frozenset(
     {
         *("__attribute__", "__declspec", "alignas", "__align__", "__launch_bounds__", "__cluster_dims__"),
@@ -43,19 +43,19 @@ def read_head(code: str, start: int, end: int) -> Head:
     position, previous, word_start = start, "", start
     path: list[str] = []  # the `a::b::c` that ends at the last word
     in_value = settled = False
-    while token := _TOKEN.search(code, position, end):
-        text, position = token[0], token.end()
+    while token := _TOKEN.match(code, position, end):
+        text, position = token[1], token.end()
         if text in ("(", "[", "{"):
             names_function = text == "(" and path and previous == path[-1] and previous not in NOT_NAMES
             if names_function and not in_value and not settled and _better_callee(head, previous):
-                head.callee, head.callee_start, head.parameters_start = previous, word_start, token.start()
+                head.callee, head.callee_start, head.parameters_start = previous, word_start, token.start(1)
                 head.qualifier, head.type_keyword = "::".join(path[:-1]), ""
-            close = closing(code, token.start(), end)
+            close = closing(code, token.start(1), end)
             position = close if close > 0 else end
             if text != "(" and not head.callee:
                 continue
         elif text == "<" and previous and (previous[-1].isalnum() or previous[-1] == "_"):
-            if (close := closing_angle(code, token.start())) > 0:
+            if (close := closing_angle(code, token.start(1))) > 0:
                 head.is_template |= previous == "template"
                 position = close
                 continue
@@ -71,7 +71,7 @@ def read_head(code: str, start: int, end: int) -> Head:
             settled = settled or bool(head.callee)
         elif text[-1].isalnum() or text[-1] == "_" or text.startswith("operator"):
             text = _compact_operator(text) if text.startswith("operator") else text
-            path, word_start = [*path, text] if previous == "::" else [text], token.start()
+            path, word_start = [*path, text] if previous == "::" else [text], token.start(1)
             if not settled:
                 _note_word(head, text)
         previous = text

@@ -24,7 +24,9 @@ class Scope(Struct, eq=False):
     declared_at: dict[str, Place] = {}
 
     def nested(self, uncertainty: int) -> "Scope":
-        return Scope(self.code, self.namespace, {}, self, self.this, self.caller, uncertainty)
+        # An empty scope stays empty until the nested one ends, so look-ups can pass it by.
+        outer = self if self.names or self.outer is None else self.outer
+        return Scope(self.code, self.namespace, {}, outer, self.this, self.caller, uncertainty)
 
     def holder(self, name: str) -> "Scope | None":
         scope: Scope | None = self

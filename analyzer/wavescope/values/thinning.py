@@ -4,7 +4,7 @@ Much of a launcher is checks of tensors, and the arguments of launches that disp
 """
 
 import re
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Set
 from functools import lru_cache
 
 from wavescope.syntax.brackets import closing
@@ -17,6 +17,7 @@ _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 # What a check may do besides testing data: test a width, call the runtime, launch, assign or lend a variable.
 _ACTS = re.compile(r"<<<|[^=!<>]=[^=]|[(,]\s*&|\+\+|--")
 _TELLING_WORD = re.compile(r"(?:32|64)[uUlL]*$|cu|hip|.*?(?i:warp|wave|lane|width|thread)")
+_NEAR = 40  # characters
 
 
 @lru_cache(maxsize=4096)
@@ -26,27 +27,34 @@ def is_check(name: str) -> bool:
 
 def without_launch_arguments(code: str) -> str:
     """They are parsed when a launch needs them, and once for all launches that share them."""
-    if "<<<" not in code:
-        return code
-    openings = (found.end() - 1 for found in _LAUNCH_ARGUMENTS.finditer(code))
-    return _emptied(code, openings, lambda _: True)
+    return _emptied(code, _LAUNCH_ARGUMENTS)
 
 
 def without_idle_checks(code: str, words: Set[str], bears_on_waves: Callable[[str], bool]) -> str:
-    """Empties the checks that have nothing to do with widths or launches. `words` are those of the code."""
+    """Blanks the checks that have nothing to do with widths or launches. `words` are those of the code."""
 
     def is_idle(arguments: str) -> bool:
         bare = _STRING.sub("", arguments)
         return not _ACTS.search(bare) and not any(map(bears_on_waves, words_of(bare)))
 
-    names = (name for name in words if name.isupper() and is_check(name))
-    ends = (start + len(name) for name in names for start in find_word(code, name))
-    return _emptied(code, (end for end in ends if code.startswith("(", end)), is_idle)
+    idle = []
+    for name in filter(is_check, filter(str.isupper, words)):
+        for start in find_word(code, name):
+            opening = start + len(name)
+            close = closing(code, opening) if code.startswith("(", opening) else -1
+            if (
+                close > 0
+                and code.startswith(";", close)
+                and _starts_statement(code, start)
+                and is_idle(code[opening:close])
+            ):
+                idle.append((start, close))
+    return _blanked(code, idle)
 
 
 def without_nested_statements(function: str) -> str:
     """For a kernel of which only the outermost declarations count."""
-    return _emptied(function, (found.end() - 1 for found in _CONTROLLED_BLOCK.finditer(function)), lambda _: True)
+    return _emptied(function, _CONTROLLED_BLOCK)
 
 
 def may_name_a_width(word: str) -> bool:
@@ -54,11 +62,22 @@ def may_name_a_width(word: str) -> bool:
     return bool(_TELLING_WORD.match(word))
 
 
-def _emptied(code: str, openings: Iterator[int], is_unread: Callable[[str], bool]) -> str:
+def _starts_statement(code: str, start: int) -> bool:
+    return code[max(start - _NEAR, 0) : start].rstrip()[-1:] in ";{})"
+
+
+def _emptied(code: str, up_to_bracket: re.Pattern[str]) -> str:
+    insides = [(0, 0)]
+    for found in up_to_bracket.finditer(code):
+        if found.end() > insides[-1][1] and (close := closing(code, found.end() - 1)) > 0:
+            insides.append((found.end(), close - 1))
+    return _blanked(code, insides[1:])
+
+
+def _blanked(code: str, spans: list[tuple[int, int]]) -> str:
     pieces, copied = [], 0
-    for opening in sorted(openings):
-        close = closing(code, opening) - 1 if opening >= copied else -1
-        if close > 0 and is_unread(code[opening + 1 : close]):
-            pieces += [code[copied : opening + 1], " " * (close - opening - 1)]
-            copied = close
+    for start, end in sorted(spans):
+        if start >= copied:
+            pieces += [code[copied:start], " " * (end - start)]
+            copied = end
     return "".join(pieces) + code[copied:]
