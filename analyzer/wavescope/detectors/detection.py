@@ -1,8 +1,9 @@
 """What a detector is given and what it yields."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from wavescope.discover import BuildKnowledge, Tree
 from wavescope.knowledge.targets import Target, Version
@@ -14,8 +15,7 @@ from wavescope.settings import Settings
 T = TypeVar("T")
 
 
-@dataclass
-class Context:
+class Context(Struct):
     program: Program
     tree: Tree
     build: BuildKnowledge
@@ -23,9 +23,9 @@ class Context:
     cache: Cache
     jobs: int
     progress: Callable[[int, int], None]
-    partial: list[FileNote] = field(default_factory=list)  # add a file here that could not be judged whole
-    parsed: dict[str, int] = field(default_factory=dict)  # function ids, with the line of a syntax error or else 0
-    _shared: dict[Callable[..., Any], Any] = field(default_factory=dict)
+    partial: list[FileNote] = []  # add a file here that could not be judged whole
+    parsed: dict[str, int] = {}  # function ids, with the line of a syntax error or else 0
+    _shared: dict[Callable[..., Any], Any] = {}
 
     @property
     def targets(self) -> tuple[Target, ...]:
@@ -43,8 +43,7 @@ class Context:
         return result
 
 
-@dataclass(kw_only=True)
-class Detection:
+class Detection(Struct, kw_only=True):
     """One root cause, in any `#if` branch.
 
     For each target that the rule holds for, the sites that its build sees become an open finding and the others a
@@ -60,7 +59,7 @@ class Detection:
     targets: Sequence[Target] | None = None  # None: all that are audited
     subject: str = ""
     work: Work | dict[str, Work] | None = None  # or by target id
-    target_fixes: dict[str, str] = field(default_factory=dict)
+    target_fixes: dict[str, str] = {}
     kernels: Sequence[Node] | None = None  # where the call graph cannot tell
     guarded_by: str = ""  # a reason makes the whole finding guarded
 

@@ -1,9 +1,10 @@
 """Collects charges so that each line is paid for once, however many findings touch it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from wavescope.knowledge.effort import Weight
 from wavescope.model import TIERS, Basis, Category, Tier, Work
@@ -22,8 +23,7 @@ class Cause(NamedTuple):
     fingerprint: str = ""
 
 
-@dataclass(slots=True, eq=False)
-class Task:
+class Task(Struct, eq=False):
     """One line to edit, or the rest of a function to redesign. Each of its kernels waits for it."""
 
     path: str

@@ -1,15 +1,15 @@
 """Groups tasks that are always done together, so that later steps need not handle single lines."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from wavescope.effort.ledger import Cause, Task
 from wavescope.effort.sums import Sum
 from wavescope.program import Node
 
 
-@dataclass(slots=True, eq=False)
-class Parcel:
+class Parcel(Struct, eq=False):
     """The tasks of one topic, in one function or at one file's scope, for which the same kernels wait."""
 
     path: str

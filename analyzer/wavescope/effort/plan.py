@@ -7,7 +7,8 @@ price that a kernel ends with is about the cost per kernel of the best group tha
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from wavescope.effort.parcels import Parcel
 from wavescope.effort.sums import Sum, rounded, rounded_parts
@@ -17,8 +18,7 @@ from wavescope.model import PlanStep
 _PRICING_ROUNDS = 12
 
 
-@dataclass(slots=True)
-class _Step:
+class _Step(Struct):
     parcels: list[Parcel]
     frees: list[str]
     lines: float

@@ -1,7 +1,8 @@
 """Judges the routes other than a HIP port. They take the sources as NVIDIA's compiler sees them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from wavescope.detectors import Context
 from wavescope.detectors.library.uses import library_uses
@@ -15,13 +16,12 @@ from wavescope.program import Node, Site, SourceFile
 _PARTLY = Claim("", "unknown", "Only a part of the library is supported, so check each call.")
 
 
-@dataclass
-class _Demands:
+class _Demands(Struct):
     """What the tree asks of a route, each with the kernels that ask it."""
 
-    instructions: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # by family title and name
-    calls: dict[tuple[Library, str], set[str]] = field(default_factory=dict)
-    features: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # by title and id
+    instructions: dict[tuple[str, str], set[str]] = {}  # by family title and name
+    calls: dict[tuple[Library, str], set[str]] = {}
+    features: dict[tuple[str, str], set[str]] = {}  # by title and id
 
 
 def judge_routes(audit: Audit, context: Context) -> list[Route]:

@@ -1,7 +1,8 @@
 """Adds tasks up, by basis and by goal."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from wavescope.effort.ledger import Task
 from wavescope.knowledge.effort import EffortModel
@@ -22,12 +23,11 @@ def rounded_parts(parts: Iterable[float]) -> list[float]:
     return results
 
 
-@dataclass(slots=True)
-class Sum:
+class Sum(Struct):
     lines: float = 0.0
     fitted: float = 0.0
     build: float = 0.0
-    findings: dict[str, None] = field(default_factory=dict)
+    findings: dict[str, None] = {}
 
     @classmethod
     def of(cls, tasks: Iterable[Task]) -> "Sum":

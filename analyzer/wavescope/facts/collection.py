@@ -2,9 +2,9 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 
 import msgspec
+from msgspec import Struct
 
 from wavescope.discover import Tree
 from wavescope.errors import WavescopeError
@@ -19,14 +19,13 @@ from wavescope.syntax.attributes import Attribute, learn_attributes
 from wavescope.syntax.decoding import decode
 
 
-@dataclass
-class TreeFacts:
+class TreeFacts(Struct):
     tree: Tree
     resolver: IncludeResolver
-    surveys: dict[str, Survey] = field(default_factory=dict)  # of every readable file
-    attributes: dict[str, Attribute] = field(default_factory=dict)
-    files: dict[str, FileFacts] = field(default_factory=dict)  # of those that concern the GPU, sorted by path
-    skipped: list[FileNote] = field(default_factory=list)
+    surveys: dict[str, Survey] = {}  # of every readable file
+    attributes: dict[str, Attribute] = {}
+    files: dict[str, FileFacts] = {}  # of those that concern the GPU, sorted by path
+    skipped: list[FileNote] = []
 
 
 def collect_facts(

@@ -42,13 +42,16 @@ def references(code: str, start: int, end: int, branches: list[Branch]) -> list[
 
 def _parts(start: int, end: int, branches: list[Branch]) -> Iterator[tuple[int, int, int]]:
     first, last = bisect_right(branches, start, key=_BODY_START), bisect_right(branches, end, key=_BODY_START)
+    if first == last:
+        yield innermost_branch(branches, start), start, end
+        return
     cuts = sorted({at for branch in branches[first:last] for at in (branch.body_start, branch.end) if at < end})
     for part_start, part_end in zip([start, *cuts], [*cuts, end], strict=True):
         yield innermost_branch(branches, part_start), part_start, part_end
 
 
 def innermost_branch(branches: list[Branch], offset: int) -> int:
-    number = bisect_right(branches, offset, key=_BODY_START) - 1
+    number = bisect_right(branches, offset, key=_BODY_START) - 1 if branches else NO_BRANCH
     while number != NO_BRANCH and branches[number].end <= offset:
         number = branches[number].parent
     return number

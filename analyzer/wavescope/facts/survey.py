@@ -2,9 +2,10 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
+
+from msgspec import Struct
 
 from wavescope.knowledge.platform import platform
 from wavescope.syntax.attributes import Candidate, candidate
@@ -19,8 +20,7 @@ _COMMENT = re.compile(r"//.*|/\*.*?\*/")
 _DRIVER_NAME = re.compile(r"cu(?<!\wcu)[A-Z]")
 
 
-@dataclass(slots=True)
-class Survey:
+class Survey(Struct):
     digest: str
     lines: int
     includes: list[str]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from msgspec import Struct
 
@@ -53,14 +52,13 @@ class Include(Struct, array_like=True):
     branch: int
 
 
-@dataclass(slots=True)
-class Directives:
-    branches: list[Branch] = field(default_factory=list)
-    macros: list[Macro] = field(default_factory=list)
-    undefines: list[Undefine] = field(default_factory=list)
-    includes: list[Include] = field(default_factory=list)
-    spans: list[tuple[int, int]] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+class Directives(Struct):
+    branches: list[Branch] = []
+    macros: list[Macro] = []
+    undefines: list[Undefine] = []
+    includes: list[Include] = []
+    spans: list[tuple[int, int]] = []
+    problems: list[str] = []
 
 
 def join_lines(text: str) -> str:

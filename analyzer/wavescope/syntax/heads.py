@@ -1,7 +1,8 @@
 """Reads the part of a declaration that comes before its `{` or `;`."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from wavescope.syntax.brackets import arguments, closing, closing_angle
 
@@ -24,9 +25,8 @@ NOT_NAMES = frozenset(
 )
 
 
-@dataclass(slots=True)
-class Head:
-    words: list[str] = field(default_factory=list)  # outside brackets and before any `=`
+class Head(Struct):
+    words: list[str] = []  # outside brackets and before any `=`
     is_template: bool = False
     type_keyword: str = ""  # struct, class, union or enum, where the head introduces a type
     type_name: str = ""
@@ -35,7 +35,7 @@ class Head:
     qualifier: str = ""
     parameters_start: int = 0
     has_initializer_list: bool = False  # a constructor's
-    assigned: list[str] = field(default_factory=list)  # names followed by `=`
+    assigned: list[str] = []  # names followed by `=`
 
 
 def read_head(code: str, start: int, end: int) -> Head:

@@ -1,7 +1,8 @@
 """The same-length pre-pass: blanks what is not code, so that every offset still points into the source."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 _LITERAL_OR_COMMENT = re.compile(
     r"""//[^\n]*+(?:(?<=\\)\n[^\n]*+)*+
@@ -17,12 +18,11 @@ _SPACED_LAUNCH = re.compile(r"<(?:< +| +< *)<([^;{}]{1,500}?)>\s*>\s*>(?=\s*\()"
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
 
 
-@dataclass(slots=True)
-class Masked:
+class Masked(Struct):
     code: str = ""
-    strings: dict[int, str] = field(default_factory=dict)  # string literals, quotes included, by offset
-    comments: dict[int, str] = field(default_factory=dict)  # only those addressed to wavescope
-    problems: list[str] = field(default_factory=list)
+    strings: dict[int, str] = {}  # string literals, quotes included, by offset
+    comments: dict[int, str] = {}  # only those addressed to wavescope
+    problems: list[str] = []
 
 
 def blank(text: str) -> str:

@@ -5,7 +5,6 @@ the file. Each function is then parsed on its own.
 """
 
 import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
@@ -41,8 +40,7 @@ class Declaration(Struct, array_like=True):
     body_start: int = 0  # the `{` of a class or an enum; the `(` of a prototype
 
 
-@dataclass(slots=True)
-class Definition:
+class Definition(Struct):
     head: Head
     scope: str
     in_class: bool
@@ -51,15 +49,13 @@ class Definition:
     end: int
 
 
-@dataclass(slots=True)
-class Outline:
-    definitions: list[Definition] = field(default_factory=list)
-    declarations: list[Declaration] = field(default_factory=list)
+class Outline(Struct):
+    definitions: list[Definition] = []
+    declarations: list[Declaration] = []
     problem_at: int | None = None  # the first bracket without a partner
 
 
-@dataclass(slots=True)
-class _Scope:
+class _Scope(Struct):
     name: str
     opened_at: int
     declaration: Declaration | None = None  # a class's

@@ -20,7 +20,7 @@ def words_of(code: str) -> set[str]:
 
 
 def identifiers(code: str) -> set[str]:
-    return {word for word in words_of(code) if word[0] not in digits}
+    return {word for word in words_of(code) if word >= "A"}  # digits sort before every letter and `_`
 
 
 def find_word(code: str, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from wavescope.discover import Tree
 from wavescope.errors import WavescopeError
@@ -19,8 +20,7 @@ _PLAIN_COMMENT = re.compile(r"#|(?<!:)//")  # in a build script, or in PTX
 _LINE_DECORATION = re.compile(r"^\s*\*+|\\$", re.MULTILINE)
 
 
-@dataclass
-class Suppression:
+class Suppression(Struct):
     """One rule, or category, of one comment."""
 
     path: str
@@ -36,10 +36,9 @@ class Suppression:
         return rule in self.rules and (lines is None or (place.line < lines.stop and lines.start <= place.end_line))
 
 
-@dataclass
-class Comments:
-    by_path: dict[str, list[Suppression]] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+class Comments(Struct):
+    by_path: dict[str, list[Suppression]] = {}
+    warnings: list[str] = []
 
     def add(self, path: str, comment: Comment, lines: range) -> None:
         match = _SUPPRESSION.search(comment.text.removesuffix("*/"))

@@ -1,7 +1,8 @@
 """Calls, constructors and launches."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -39,6 +40,7 @@ class Calls:
         self._symbols = evaluator.program.symbols
         self._runs: Counter[tuple[Place, Place | None]] = Counter()
         self._repeats = Repeats(evaluator.trace)
+        self._candidates = cache(self._worth_following)
         self._followed = 0
         self._return_type: Expr | None = None
         self.stack: Trail = ()
@@ -113,7 +115,7 @@ class Calls:
         if not nodes and scope.caller and callee.text in self._symbols.functions:
             resolved = self._symbols.resolve(Call(callee.text, "", "member", len(arguments)), scope.caller)
             nodes = [node for node in self._built(resolved.nodes) if node in evaluator.relevance.touches_waves]
-        functions = Functions(nodes, evaluator.template_arguments(callee, scope), instance)
+        functions = Functions(nodes, evaluator.template_arguments(callee, scope) if callee.parts else (), instance)
         return (nodes and self._follow(functions, arguments, expr, scope)) or intrinsics.unknown_result(
             self._evaluator, arguments
         )
@@ -131,35 +133,34 @@ class Calls:
 
     def _follow(self, functions: Functions, arguments: list[Value], call: Expr, scope: Scope) -> Value | None:
         """Evaluate the callee, if that can tell anything."""
-        place = self._evaluator.place(call, scope)
         if self._followed >= limits.MAX_FOLLOWED_CALLS:
             self._evaluator.trace.exhausted = True
             return None
-        given = [*arguments, *functions.arguments]
-        is_telling = not given or any(
-            each.trail or each.marks or each.role == "thread" or each.ballot for each in given
+        nodes = self._candidates(
+            tuple(functions.nodes), len(arguments), _is_telling([*arguments, *functions.arguments])
         )
-        fitting = (
-            node for node in functions.nodes if node.kind != "kernel" and self._symbols.takes(node, len(arguments))
-        )
-        nodes = list(islice((node for node in fitting if self._is_worth_following(node, is_telling)), _MOST_CANDIDATES))
-        run = place, self.stack[0] if self.stack else None
         if not nodes:
             return None
+        run = self._evaluator.place(call, scope), self.stack[0] if self.stack else None
         if len(self.stack) >= _DEEPEST_CALL or self._runs[run] >= _MOST_RUNS_PER_CALL:
             self._repeats.cut_short += 1
             return None
         self._runs[run] += 1
         self._followed += 1
-        results = [
-            self._run(node, functions, arguments, call, scope) for node in self._best(nodes, functions, arguments)
-        ]
-        return results[0] if len(results) == 1 else join(*results) if results else None
+        first, *others = self._best(nodes, functions) if len(nodes) > 1 else nodes
+        result = self._run(first, functions, arguments, call, scope)
+        for node in others:
+            result = join(result, self._run(node, functions, arguments, call, scope))
+        return result
 
-    def _best(self, nodes: list[Node], functions: Functions, arguments: list[Value]) -> list[Node]:
+    def _worth_following(self, nodes: tuple[Node, ...], arity: int, is_telling: bool) -> list[Node]:
+        fitting = (node for node in nodes if node.kind != "kernel" and self._symbols.takes(node, arity))
+        return list(islice((node for node in fitting if self._is_worth_following(node, is_telling)), _MOST_CANDIDATES))
+
+    def _best(self, nodes: list[Node], functions: Functions) -> list[Node]:
         """A specialization that surely fits hides the other overloads."""
         general = []
-        for node in nodes if len(nodes) > 1 else ():
+        for node in nodes:
             code, routine = self._evaluator.store.function(node, self._evaluator.view)
             if not routine or not routine.specialization:
                 general.append(node)
@@ -200,7 +201,7 @@ class Calls:
         return self._repeats.call((node, len(arguments), evaluator.guards), [*arguments, *functions.arguments], follow)
 
     def _deduce(self, routine: Routine, arguments: list[Value], scope: Scope) -> None:
-        for parameter, argument in zip(routine.parameters, arguments, strict=False):
+        for parameter, argument in zip(routine.parameters, arguments, strict=False) if scope.names else ():
             name = parameter.of.text if parameter.of else ""
             if name in scope.names and not scope.names[name].target:
                 if type(argument.target) is Instance:
@@ -229,10 +230,13 @@ class Calls:
 
     def _invoke(self, routine: Routine, arguments: list[Value], scope: Scope, call: Expr, caller: Scope) -> Value:
         evaluator = self._evaluator
-        written = [Place(caller.code, each.start, each.end) for each in call.parts]
-        passed = [value.handed_on(at) if value.trail else value for value, at in zip(arguments, written, strict=False)]
+        passed, written = list(arguments), {}
+        for index, (value, expr) in enumerate(zip(arguments, call.parts, strict=False)):
+            if value.trail or value.ballot:
+                written[index] = evaluator.place(expr, caller)
+                passed[index] = value.handed_on(written[index])
         outer, self.stack = self.stack, (*self.stack, evaluator.place(call, caller))
-        result = self.run_body(routine, passed + arguments[len(passed) :], scope, written)
+        result = self.run_body(routine, passed, scope, written)
         self.stack = outer
         for parameter, argument in zip(routine.parameters, call.parts, strict=False):
             if parameter.is_reference and argument.kind == "name" and (holder := caller.holder(argument.text)):
@@ -240,7 +244,7 @@ class Calls:
         return result
 
     def run_body(
-        self, routine: Routine, arguments: Sequence[Value], scope: Scope, written: Sequence[Place] = ()
+        self, routine: Routine, arguments: Sequence[Value], scope: Scope, written: Mapping[int, Place] | None = None
     ) -> Value:
         evaluator = self._evaluator
         for index, parameter in enumerate(routine.parameters):
@@ -252,7 +256,7 @@ class Calls:
                 value = evaluator.convert(value.as_constant(), parameter.of, parameter, scope)
             elif not value.target:  # an array
                 value = value.but(target=Pointer(None))
-            if value.ballot and index < len(written) and value.bits != arguments[index].bits:
+            if value.ballot and written and index in written and value.bits != arguments[index].bits:
                 evaluator.trace.mask_uses.append(
                     evaluator.trace.mask_uses[-1]._replace(use="further", at=written[index])
                 )
@@ -363,6 +367,13 @@ class Calls:
                 found = Launch(kernel, *shape, list(functions.arguments), arguments, place, bool(evaluator.uncertainty))
                 evaluator.trace.launches.append(found)
         return UNKNOWN
+
+
+def _is_telling(given: list[Value]) -> bool:
+    for each in given:
+        if each.trail or each.marks or each.role == "thread" or each.ballot:
+            return True
+    return not given
 
 
 def _dimensions(value: Value) -> tuple[Value, Value, Value]:

@@ -31,7 +31,7 @@ from wavescope.values.thinning import (
 _DECLARES_SIZES = re.compile(
     r"(?:static\s+)?(?:constexpr|const\s+(?:int|unsigned)|using|typedef|enum)|[\w\s]*__shared__"
 )
-_MOST_HELD = 4 << 20
+_MOST_HELD = 3 << 20  # characters; each takes some 40 bytes once lowered
 _EXPRESSION_FRAME = "int _=(", ");"
 _CALL_FRAME = "void _(){_._", ";}"
 

@@ -1,13 +1,12 @@
 """Blocks, branches and loops."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from wavescope.syntax.conditions import calculate
 from wavescope.values.arithmetic import negate
-from wavescope.values.ir import NOTHING, Expr, Loop
+from wavescope.values.ir import NOTHING, Expr, Loop, mentions
 from wavescope.values.objects import Scope
 from wavescope.values.trace import Guards, Stride
 from wavescope.values.value import UNKNOWN, Value, join, merge_marks, width_mark
@@ -15,7 +14,6 @@ from wavescope.values.value import UNKNOWN, Value, join, merge_marks, width_mark
 if TYPE_CHECKING:
     from wavescope.values.evaluator import Evaluator
 
-T = TypeVar("T")
 _Arm = tuple[Expr, Guards]
 
 _SKIP: _Arm = NOTHING, ()
@@ -25,10 +23,10 @@ _MOST_ITERATIONS = 64
 _COMPARISONS = ("<", "<=", ">", ">=", "!=")
 
 
-def under(evaluator: "Evaluator", guards: Guards, action: Callable[[], T]) -> T:
+def under(evaluator: "Evaluator", guards: Guards, expr: Expr, scope: Scope) -> Value:
     outer = evaluator.guards
     evaluator.guards = merge_marks(guards, outer)
-    result = action()
+    result = evaluator.evaluate(expr, scope)
     evaluator.guards = outer
     return result
 
@@ -132,17 +130,14 @@ def _refuses(evaluator: "Evaluator", test: Value, arm: Expr, scope: Scope) -> bo
 
 def loop(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
     """The body runs once, with its counter standing for all the values that it takes."""
-    assert isinstance(expr, Loop)
-    start, condition, step, body = expr.parts
+    assert type(expr) is Loop
+    start, condition, _, body = expr.parts
     scope = scope.nested(evaluator.uncertainty)
     evaluator.execute(start, scope)
-    updates = [
-        each for each in (step, *step.parts, *body.parts) if each.kind == "assign" and each.parts[0].kind == "name"
-    ]
     counters = {}
-    for update in updates:
+    for update in expr.updates:
         name = update.parts[0].text
-        if name not in counters and (holder := scope.holder(name)) and _names(condition, name):
+        if name not in counters and (holder := scope.holder(name)):
             counters[name] = _counter(evaluator, holder.names[name], update, expr, scope)
     for name in expr.assigned:
         if holder := scope.holder(name):
@@ -156,10 +151,6 @@ def loop(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
         if holder := scope.holder(name):
             evaluator.forget(holder, name)
     return UNKNOWN
-
-
-def _names(expr: Expr, name: str) -> bool:
-    return expr.text == name if expr.kind == "name" else any(_names(part, name) for part in expr.parts)
 
 
 def _counter(evaluator: "Evaluator", first: Value, update: Expr, expr: Loop, scope: Scope) -> Value:
@@ -218,7 +209,7 @@ def _bound(evaluator: "Evaluator", condition: Expr, name: str, scope: Scope) -> 
         return "", UNKNOWN
     left, right = condition.parts
     if condition.text == "&&":
-        return _bound(evaluator, left if _names(left, name) else right, name, scope)
+        return _bound(evaluator, left if mentions(left, name) else right, name, scope)
     if condition.text in _COMPARISONS and left.kind == "name" and left.text == name:
         return condition.text, evaluator.evaluate(right, scope)
     if condition.text in _COMPARISONS and right.kind == "name" and right.text == name:

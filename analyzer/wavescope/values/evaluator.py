@@ -54,7 +54,10 @@ class Evaluator:
         return _HANDLERS[expr.kind](self, expr, scope)
 
     def evaluate_all(self, exprs: Sequence[Expr], scope: Scope) -> list[Value]:
-        return [_HANDLERS[each.kind](self, each, scope) for each in exprs]
+        values = []
+        for each in exprs:
+            values.append(_HANDLERS[each.kind](self, each, scope))
+        return values
 
     def execute(self, statement: Expr, scope: Scope) -> None:
         self._steps -= 1
@@ -184,7 +187,7 @@ class Evaluator:
         if expr.of.text in BUILTIN_VECTORS and expr.of.kind == "name":
             return builtin_vector(self, expr.of.text, expr.text, self.place(expr, scope))
         owner = self.evaluate(expr.of, scope)
-        instance = memory.instance_of(owner)
+        instance = memory.instance_of(owner) if owner.target else None
         if instance and (found := instance.fields.get(expr.text) or self.names.member(instance.type, expr.text)):
             return found
         if expr.text in _PAIR and len(parts := self._parts_of(owner)) == len(_PAIR):
@@ -201,7 +204,7 @@ class Evaluator:
         first, second = expr.parts
         left = _HANDLERS[first.kind](self, first, scope)
         if left.marks and expr.text == "&&":
-            right = control.under(self, left.marks, lambda: self.evaluate(second, scope))
+            right = control.under(self, left.marks, second, scope)
         else:
             right = _HANDLERS[second.kind](self, second, scope)
         if left is UNKNOWN and right is UNKNOWN:
@@ -222,8 +225,8 @@ class Evaluator:
             chosen = control.chosen_arm(self, condition, expr.parts[0 if condition.constant else 1], scope)
             # `warpSize == 64 ? 6 : 5` follows the hardware, whatever it is spelled with.
             return chosen.but(hardware=True) if condition.hardware and chosen.constant is not None else chosen
-        if_true = control.under(self, condition.marks, lambda: self.evaluate(expr.parts[0], scope))
-        return join(if_true, control.under(self, negate(condition.marks), lambda: self.evaluate(expr.parts[1], scope)))
+        if_true = control.under(self, condition.marks, expr.parts[0], scope)
+        return join(if_true, control.under(self, negate(condition.marks), expr.parts[1], scope))
 
     def _cast(self, expr: Expr, scope: Scope) -> Value:
         assert expr.of

@@ -1,6 +1,7 @@
 """The small expression form that functions are lowered to. Types are expressions too."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Literal
 
 from msgspec import Struct
@@ -39,6 +40,7 @@ class Variable(Expr):
 
 class Loop(Expr):
     assigned: frozenset[str] = frozenset()
+    updates: Sequence[Expr] = ()  # the assignments to the variables that its condition tests
     accumulates: bool = False  # running an iteration twice changes the result
 
 
@@ -53,3 +55,9 @@ class Routine(Expr):
 
 
 NOTHING = Expr("other", 0, 0)
+
+
+def mentions(expr: Expr, name: str) -> bool:
+    if expr.kind == "name":
+        return expr.text == name
+    return any(map(mentions, expr.parts, repeat(name)))

@@ -59,8 +59,10 @@ class ExpressionLowering:
         return NOTHING if child is None else self._handlers[child.kind_id](self, child)
 
     def children(self, node: "Node | None") -> list[Expr]:
-        handlers = self._handlers
-        return [] if node is None else [handlers[child.kind_id](self, child) for child in node.named_children]
+        lowered = []
+        for child in () if node is None else node.named_children:
+            lowered.append(self._handlers[child.kind_id](self, child))
+        return lowered
 
     def text(self, node: "Node") -> str:
         return self.code[node.start_byte : node.end_byte]

@@ -4,11 +4,16 @@ A table of tile sizes or a number conversion may be called hundreds of times fro
 """
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 from wavescope.values.objects import Instance, Pointer, Type
 from wavescope.values.places import Place
 from wavescope.values.trace import Trace
 from wavescope.values.value import Value
+
+_TRAITS = attrgetter(
+    "constant", "choices", "hardware", "bits", "unsigned", "marks", "role", "pure", "lane_scale", "varies", "block_axis"
+)
 
 
 class Repeats:
@@ -46,23 +51,9 @@ def _is_comparable(argument: Value) -> bool:
 
 def _likeness(argument: Value) -> tuple[object, ...]:
     """All of a value but where it was written."""
-    target = argument.target
-    return (
-        argument.constant,
-        argument.choices,
-        bool(argument.trail),
-        argument.hardware,
-        argument.bits,
-        argument.unsigned,
-        argument.marks,
-        argument.role,
-        argument.pure,
-        argument.lane_scale,
-        argument.varies,
-        argument.block_axis,
-        argument.divisor and argument.divisor.constant,
-        (target.element,) if type(target) is Pointer else target,
-    )
+    target, divisor = argument.target, argument.divisor
+    referent = (target.element,) if type(target) is Pointer else target
+    return _TRAITS(argument), not argument.trail, divisor and divisor.constant, referent
 
 
 def _parts(result: Value) -> Sequence[Value]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
 from wavescope.syntax.words import split_words
-from wavescope.values.ir import NOTHING, Expr, Loop, Routine, Variable
+from wavescope.values.ir import NOTHING, Expr, Loop, Routine, Variable, mentions
 from wavescope.values.lowering import ExpressionLowering, Handler
 
 if TYPE_CHECKING:
@@ -73,12 +73,16 @@ class Lowering(ExpressionLowering):
             start = Expr("other", start.start, start.end, "", (start, step))
         accumulations = self.accumulations
         body = self.field(node, "body")
+        assignments = [each for each in (step, *step.parts, *body.parts) if each.kind == "assign"]
         return Loop(
             "loop",
             node.start_byte,
             body.start if body.start > node.start_byte else node.end_byte,
             parts=(start, condition, step, body),
             assigned=frozenset(self.assigned[first_assignment:]),
+            updates=[
+                each for each in assignments if each.parts[0].kind == "name" and mentions(condition, each.parts[0].text)
+            ],
             accumulates=self.accumulations > accumulations,
         )
 

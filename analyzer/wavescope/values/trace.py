@@ -1,8 +1,11 @@
 """What the evaluation of one kernel, or of one launcher, saw. Detectors judge it."""
 
-from dataclasses import MISSING, dataclass, field, fields
+from collections.abc import Sized
 from operator import attrgetter
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from wavescope.knowledge.lanes import Operation
 from wavescope.program import Node
@@ -77,30 +80,29 @@ class Launch(NamedTuple):
         return x * y * z if x and y and z else None
 
 
-@dataclass
-class Trace:
+class Trace(Struct):
     root: Node | None
     launch: Launch | None = None  # that this kernel was evaluated for
-    widths: list[Mark] = field(default_factory=list)  # every mark that was made
-    shaped_by_32: list[Place] = field(default_factory=list)  # tests and offsets that count threads in warps of 32
-    hardware_literals: list[Place] = field(default_factory=list)
+    widths: list[Mark] = []  # every mark that was made
+    shaped_by_32: list[Place] = []  # tests and offsets that count threads in warps of 32
+    hardware_literals: list[Place] = []
     splits_waves: bool = False  # it divides a hardware lane by 32, so it knows of both widths
-    combinations: list[Combination] = field(default_factory=list)
-    accesses: list[Access] = field(default_factory=list)
-    strides: list[Stride] = field(default_factory=list)
-    cross_lane: list[CrossLane] = field(default_factory=list)
-    mask_uses: list[MaskUse] = field(default_factory=list)
-    tree_floors: list[tuple[int, Mark]] = field(default_factory=list)  # the first offset that a halving loop leaves out
-    shared_arrays: dict[Place, Array] = field(default_factory=dict)
-    library_types: list[Type] = field(default_factory=list)
-    warp_objects: list[tuple[Mark, Value, Place]] = field(default_factory=list)  # width, storage, constructor call
-    needs_constant: list[tuple[Value, Place, str]] = field(default_factory=list)
-    failed_checks: list[tuple[Value, Place, bool]] = field(default_factory=list)  # and whether it surely stops
-    launches: list[Launch] = field(default_factory=list)
-    shared_requests: list[tuple[Value, Place, bool]] = field(default_factory=list)  # and whether it is conditional
-    tiles_per_block: list[tuple[str, Mark]] = field(default_factory=list)  # blockIdx.axis * hardware width
-    items_per_wave: list[tuple[str, Mark, Value | None]] = field(default_factory=list)  # and blockIdx's factor
-    grid_axes_read: set[str] = field(default_factory=set)
+    combinations: list[Combination] = []
+    accesses: list[Access] = []
+    strides: list[Stride] = []
+    cross_lane: list[CrossLane] = []
+    mask_uses: list[MaskUse] = []
+    tree_floors: list[tuple[int, Mark]] = []  # the first offset that a halving loop leaves out
+    shared_arrays: dict[Place, Array] = {}
+    library_types: list[Type] = []
+    warp_objects: list[tuple[Mark, Value, Place]] = []  # width, storage, constructor call
+    needs_constant: list[tuple[Value, Place, str]] = []
+    failed_checks: list[tuple[Value, Place, bool]] = []  # and whether it surely stops
+    launches: list[Launch] = []
+    shared_requests: list[tuple[Value, Place, bool]] = []  # and whether it is conditional
+    tiles_per_block: list[tuple[str, Mark]] = []  # blockIdx.axis * hardware width
+    items_per_wave: list[tuple[str, Mark, Value | None]] = []  # and blockIdx's factor
+    grid_axes_read: set[str] = set()
     launch_bound: Value | None = None
     exhausted: bool = False
 
@@ -116,4 +118,4 @@ class Trace:
         return (Mark("guessed-count", False, size.trail[-1], size.trail),) if fits and not size.marks else ()
 
 
-_COLLECTIONS = attrgetter(*(each.name for each in fields(Trace) if each.default_factory is not MISSING))
+_COLLECTIONS = attrgetter(*(name for name, value in asdict(Trace(None)).items() if isinstance(value, Sized)))

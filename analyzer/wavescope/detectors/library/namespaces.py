@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
 from typing import Literal
+
+from msgspec import Struct
 
 from wavescope.detectors.library.states import SiteStates
 from wavescope.knowledge.libraries import matches, matching, namespace_members
@@ -28,8 +29,7 @@ _MOST_INNER_CLASSES = 200
 _MEMBERS = re.compile(r"(?:\s*::\s*(?:template\s+)?\w+)*")
 
 
-@dataclass(frozen=True, slots=True)
-class _Binding:
+class _Binding(Struct, frozen=True):
     """A name that stands for `path`, or a `using namespace`. An empty path hides a library's name with another's."""
 
     kind: Kind

@@ -1,7 +1,8 @@
 """Every statement that only NVIDIA's compiler takes, and for each target whether its build comes to it."""
 
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from wavescope.detectors.detection import Context
 from wavescope.detectors.ptx.assembly import Instruction, is_empty, read_ptx
@@ -15,8 +16,7 @@ from wavescope.program import Node, Program, View
 NVIDIA_CONSTRAINTS = frozenset("fdlhq")
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(Struct, frozen=True):
     asm: Asm
     instructions: list[Instruction]  # hardest first; none if only a constraint is at fault
     guards: dict[Target, str]  # why the target's build does not fail on it; empty where it does

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from wavescope import limits
 from wavescope.detectors.ptx.assembly import HOLE
@@ -18,8 +19,7 @@ _LONGEST_STATEMENT = 200_000  # characters; generated matrix code has statements
 _TEMPLATE_END = re.compile(r"[:;]")
 
 
-@dataclass(frozen=True, slots=True)
-class Asm:
+class Asm(Struct, frozen=True):
     """One statement in one function. A macro's statement is here once for each use."""
 
     site: Site  # where its text is written

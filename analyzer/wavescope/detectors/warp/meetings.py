@@ -14,10 +14,10 @@ _WAVE_SIZE = 64
 def meetings(trace: Trace) -> Iterator[Meeting]:
     for stride in trace.strides:
         yield from _stride(stride, trace)
-    for access in trace.accesses:
-        if not trace.splits_waves:
-            yield from _store(access, access.stored) if access.stored else ()
-            yield from _address(access, trace)
+    is_split_twice = len({mark.hardware for mark in marks_of(trace.widths, "lane")}) > 1
+    for access in () if trace.splits_waves else trace.accesses:
+        yield from _store(access, access.stored) if access.stored else ()
+        yield from _address(access, is_split_twice) if len(access.marks) > 1 else ()
     for combination in trace.combinations:
         yield from _combination(combination, trace)
     yield from shared_meetings(trace)
@@ -48,9 +48,8 @@ def _stride(stride: Stride, trace: Trace) -> Iterator[Meeting]:
         yield from across(start.marked("group"), counts, stride.at, "the groups step over some items or share them")
 
 
-def _address(access: Access, trace: Trace) -> Iterator[Meeting]:
-    groups, lanes = (marks_of(access.marks, kind) for kind in ("group", "lane"))
-    is_split_twice = len({mark.hardware for mark in marks_of(trace.widths, "lane")}) > 1
+def _address(access: Access, is_split_twice: bool) -> Iterator[Meeting]:
+    groups, lanes = marks_of(access.marks, "group"), marks_of(access.marks, "lane")
     for meeting in across(groups, lanes, access.at, "a thread's group and its lane disagree on the width"):
         if not is_split_twice and not meeting.fixed.implied and not meeting.hardware.implied:
             yield meeting._replace(at=meeting.fixed.at)

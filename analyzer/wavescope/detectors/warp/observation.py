@@ -1,7 +1,6 @@
 """A judge's verdict in a form that can leave a worker and be cached, and the help that judges get in writing one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from msgspec import Struct
 
@@ -37,8 +36,7 @@ class Observation(Struct, array_like=True):
     fix: str = ""
 
 
-@dataclass
-class Case:
+class Case(Struct):
     """One trace, to be judged for one target."""
 
     trace: Trace

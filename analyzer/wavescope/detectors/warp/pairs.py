@@ -22,7 +22,7 @@ def marks_of(marks: Iterable[Mark], *kinds: MarkKind, hardware: bool | None = No
 
 def across(some: list[Mark], others: list[Mark], at: Place, consequence: str) -> Iterator[Meeting]:
     """Each mark of one side against the other side, unless that side has its width too."""
-    for first, second in ((some, others), (others, some)):
+    for first, second in ((some, others), (others, some)) if some and others else ():
         hardware = next((mark for mark in second if mark.hardware), None)
         if hardware and all(mark.hardware for mark in second) and not any(mark.hardware for mark in first):
             yield from (Meeting(mark, hardware, at, consequence) for mark in first)

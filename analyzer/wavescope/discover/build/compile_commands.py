@@ -3,9 +3,9 @@
 import posixpath
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import msgspec
+from msgspec import Struct
 
 from wavescope.discover.build.files import Files, may_be_compiled
 from wavescope.discover.build.world import compiler_vendor
@@ -22,12 +22,11 @@ class _Entry(msgspec.Struct):
     arguments: list[str] = []
 
 
-@dataclass
-class Database:
+class Database(Struct):
     path: str
-    units: set[str] = field(default_factory=set)
-    amd_defines: list[set[str]] = field(default_factory=list)  # one set for each unit that is compiled as HIP
-    include_dirs: dict[str, None] = field(default_factory=dict)
+    units: set[str] = set()
+    amd_defines: list[set[str]] = []  # one set for each unit that is compiled as HIP
+    include_dirs: dict[str, None] = {}
 
 
 def read_database(tree: Tree, files: Files) -> Database | None:

@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from wavescope.discover.build.files import Files
 from wavescope.discover.build.machine import Machine, Trace
@@ -13,14 +14,12 @@ from wavescope.discover.kinds import GPU_SUFFIXES, kind_of, suffix_of
 _AMD_WORDS = re.compile("hip(?<![a-z]hip)|rocm|amd(?!64)")
 
 
-@dataclass
-class AmdBuild:
+class AmdBuild(Struct):
     any_options: Trace
     default_options: Trace
 
 
-@dataclass
-class Project:
+class Project(Struct):
     entry: str  # the script that one runs the build tool on
     nvidia: Trace
     amd: AmdBuild | None
