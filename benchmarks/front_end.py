@@ -13,10 +13,14 @@ from pathlib import Path
 
 from wavescope.discover import discover, read_build
 from wavescope.facts.collection import collect_facts
-from wavescope.program import Program
+from wavescope.program import Program, SourceFile
 from wavescope.runtime.cache import Cache
 from wavescope.runtime.workers import available_cores
 from wavescope.settings import Settings
+from wavescope.syntax.attributes import blank_attributes
+from wavescope.syntax.directives import read_directives, without_directives
+from wavescope.syntax.parsing import parse
+from wavescope.syntax.smoothing import smooth
 
 FOUND, PARSED = 0.995, 0.97
 
@@ -32,6 +36,15 @@ def line_ends(match: re.Match[str]) -> str:
 
 def lines_of(pattern: re.Pattern[str], code: str) -> Iterator[int]:
     return (code.count("\n", 0, match.end() - 1) + 1 for match in pattern.finditer(code))
+
+
+def parse_functions(file: SourceFile, program: Program) -> Iterator[bool]:
+    """Whether each parses as written, with all its `#if` branches. An audit parses only those that it needs."""
+    plain = without_directives(file.code, read_directives(file.code, file.code))
+    bare = blank_attributes(plain, file.names, program.attributes)
+    for node in (node for node in file.functions if not node.generated):
+        tree = parse(smooth(bare[node.start : node.end]))
+        yield tree is not None and not tree.root_node.has_error
 
 
 def measure(folder: Path) -> bool:
@@ -51,7 +64,7 @@ def measure(folder: Path) -> bool:
         missed = [f"{path}:{line}" for path, line in counted[kind] if (path, line) not in found]
         print(f"{folder.name}: {len(counted[kind]) - len(missed)} of {len(counted[kind])} {kind}", *missed)
         passed &= len(missed) <= (1 - FOUND) * len(counted[kind])
-    clean = [node.facts.parsed_cleanly for file in program.files for node in file.functions]
+    clean = [each for file in program.files for each in parse_functions(file, program)]
     tied = sum(bool(program.graph.launchers(kernel)) for kernel in program.kernels)
     print(f"{folder.name}: {sum(clean) / len(clean):.1%} of {len(clean)} functions parse cleanly")
     print(f"{folder.name}: {tied} of {len(program.kernels)} kernels have a launcher")

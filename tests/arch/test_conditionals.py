@@ -176,3 +176,15 @@ def test_a_value_computed_the_host_s_way_on_the_device():
         "#else\nunsigned s = mix(0);\n#endif\nreturn next(s);\n}"
     )
     assert verdicts(kernel("x[0] = seed();", source)) == [(HOST_PATH, "wrong-result")]
+
+
+@pytest.mark.parametrize(
+    ("macro", "refuses"),
+    [
+        *((name, True) for name in ("THROW_UNSUPPORTED", "APP_THROW", "NO_DEVICE_CODE", "APP_ABORT")),
+        *((name, False) for name in ("CHECK_THROW", "THROW_IF", "THROW_IF_FAILED", "ABORT_ON_ERROR", "OK_OR_THROW")),
+    ],
+)
+def test_a_macro_that_throws_only_on_failure_is_no_refusal(macro, refuses):
+    source = f"void f() {{\n#if CUDART_VERSION >= 12000\nupdate(1, 2);\n#else\n{macro}(update(1));\n#endif\n}}\n"
+    assert verdicts(source) == ([(TRAP, "runtime-error")] if refuses else [])

@@ -61,3 +61,9 @@ def test_no_csv_cell_can_run_as_a_formula(name):
     for delimiter in ",;":
         cells = [cell for row in csv.reader(io.StringIO(render(report, "csv")), delimiter=delimiter) for cell in row]
         assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@\uff1d"))]
+
+
+@pytest.mark.parametrize("count", [0, 1, 100, 101, 250])
+def test_json_that_is_written_in_parts_is_the_text_of_the_whole(count):
+    report = audit([finding(message=f"line\nbreak {number}") for number in range(count)])
+    assert render(report, "json") == msgspec.json.format(msgspec.json.encode(report), indent=2).decode() + "\n"

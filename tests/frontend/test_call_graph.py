@@ -77,3 +77,21 @@ def test_another_files_shim_for_an_intrinsic_is_not_called():
     files = {"shim.h": shim, "b.cu": '#include "shim.h"\n', "a.cu": "__global__ void k() { __syncwarp(); }\n"}
     [finding] = audit_sources(files).findings
     assert finding.kernels == []
+
+
+def test_a_variable_of_another_program_launches_no_kernel_of_its_name():
+    files = {"one/a.cu": "__global__ void k() {}\n", "two/b.cu": "void f() { int i, j, k; k = i + j; }\n"}
+    assert [kernel.launches for kernel in audit_sources(files).kernels] == [[]]
+
+
+def test_a_launch_finds_its_kernel_without_a_prototype():
+    files = {"a.cu": "__global__ void k() {}\n", "b.cu": "void f() { k<<<1, 64>>>(); }\n"}
+    [kernel] = audit_sources(files).kernels
+    assert [launch.function for launch in kernel.launches] == ["b.cu::f"]
+
+
+def test_a_plain_call_does_not_mean_the_method_of_an_unseen_class():
+    header = f"struct Vector {{ __device__ int min(int a, int b) {{ int x; {ASM} return x; }} }};\n"
+    caller = "namespace app { __global__ void k(int* p) { *p = min(p[0], p[1]); } }\n"
+    [finding] = audit_sources({"v.cuh": header, "b.cu": '#include "v.cuh"\n', "a.cu": caller}).findings
+    assert finding.kernels == []

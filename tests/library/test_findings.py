@@ -316,3 +316,12 @@ def test_a_nested_namespace_named_cuda_is_the_project_s():
     check("""
         namespace engine { namespace cuda { template <class T> struct maximum {}; } }
         namespace engine { void f() { reduce(cuda::maximum<float>()); } }""")
+
+
+@pytest.mark.parametrize(
+    ("use", "shown"),
+    [("", False), ("#undef START", False), ("void f() { START(); }", True), ("int r = START();", True)],
+)
+def test_a_name_in_a_macro_is_shown_once_something_uses_the_macro(use, shown):
+    (finding,) = findings(audit_sources(f"#define START() optixInit()\n{use}\n"), "library/")
+    assert (finding.confidence != "low") == shown

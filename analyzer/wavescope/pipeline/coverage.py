@@ -15,10 +15,9 @@ _MOST_UNRESOLVED = 100
 def describe_coverage(context: Context, facts: TreeFacts) -> Coverage:
     program, tree = context.program, context.tree
     read = [path for path in tree.sources if path in facts.surveys]
-    functions = [each for file in program.files for each in file.facts.functions if each.kind != "macro"]
+    functions = [node for file in program.files for node in file.functions]
     problems = [FileNote(path=file.path, reason=each) for file in program.files for each in file.facts.problems]
-    nodes = program.nodes.values()
-    parsed = {node: context.parsed[node.id] for node in nodes if node.id in context.parsed and not node.file.external}
+    parsed = {node: context.parsed[node.id] for node in functions if node.id in context.parsed}
     launches = [launch for launch in program.graph.launch_sites if not launch.site.file.external]
     return Coverage(
         files=len(read) + len(tree.ptx_files),

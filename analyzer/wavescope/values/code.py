@@ -4,6 +4,7 @@ import gc
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import Literal
 
 from wavescope import limits
 from wavescope.program import Node, Program, Site, SourceFile, View
@@ -22,11 +23,12 @@ from wavescope.values.relevance import Relevance
 from wavescope.values.statements import Lowering
 from wavescope.values.thinning import (
     is_check,
-    may_name_a_width,
     without_idle_checks,
     without_launch_arguments,
     without_nested_statements,
 )
+
+Needs = Literal["all", "launches", "sizes"]  # what evaluation looks for in a piece of code
 
 _DECLARES_SIZES = re.compile(
     r"(?:static\s+)?(?:constexpr|const\s+(?:int|unsigned)|using|typedef|enum)|[\w\s]*__shared__"
@@ -49,11 +51,10 @@ class CodeStore:
         self.parsed: dict[Node, Code] = {}  # likewise
         self._relevance = relevance
         self.sites = lru_cache(maxsize=1024)(self._sites)
-        self._bears_on_waves = cache(self._is_telling)
         self._keeps = cache(self._is_left_unexpanded)
         self._codes: dict[tuple[object, ...], Code] = {}
         self._held = 0  # characters
-        self._lowered: dict[tuple[str, bool], tuple[Expr, int | None]] = {}  # most code expands alike for every target
+        self._lowered: dict[tuple[str, Needs], tuple[Expr, int | None]] = {}  # most code is alike for all targets
 
     def start_file(self) -> None:
         """Code is only forgotten between files, since one file's places must stay the same objects."""
@@ -69,7 +70,8 @@ class CodeStore:
         """`sizes_only` keeps just the declarations that shared-memory sizes rest on."""
         if node.end - node.start > limits.MAX_FUNCTION_BYTES:  # coverage names it
             return Code(node.file, Source(Text()), NOTHING), None
-        code = self.parsed[node] = self._code(node.file, node.start, node.end, view, sizes_only=sizes_only)
+        needs: Needs = "sizes" if sizes_only else "all" if view.device else "launches"
+        code = self.parsed[node] = self._code(node.file, node.start, node.end, view, needs=needs)
         routines = [each for each in code.root.parts if type(each) is Routine and each.kind == "lambda"]
         if len(routines) == 1:
             return code, routines[0]
@@ -92,7 +94,7 @@ class CodeStore:
         """What stands in the brackets after a `<<<>>>`, which a function's own code leaves out."""
         key = (emptied,)
         if key not in self._codes:
-            root, _ = self._lower(emptied.text.join(_CALL_FRAME), False)
+            root, _ = self._lower(emptied.text.join(_CALL_FRAME))
             shift = emptied.code.shift - emptied.start + len(_CALL_FRAME[0])
             self._codes[key] = Code(emptied.code.file, emptied.code.source, root, shift)
         code = self._codes[key]
@@ -112,13 +114,13 @@ class CodeStore:
         end: int,
         view: View,
         frame: tuple[str, str] = ("", ""),
-        sizes_only: bool = False,
+        needs: Needs = "all",
     ) -> Code:
-        key = file, start, end, view, sizes_only
+        key = file, start, end, view, needs
         if key not in self._codes:
             source = Source(self._expand(file, start, end, view))
             self._held += len(source.string)
-            root, error_at = self._lower(source.string.join(frame), sizes_only)
+            root, error_at = self._lower(source.string.join(frame), needs)
             self._codes[key] = Code(file, source, root, len(frame[0]), error_at)
         return self._codes[key]
 
@@ -139,20 +141,16 @@ class CodeStore:
         nodes = (home.macros[index] for home, indices in homes.items() for index in indices)
         return any(self.program.graph.kernels_launched_by(node) for node in nodes)
 
-    def _prepare(self, source: str) -> str:
-        words = words_of(source)
-        thin = without_idle_checks(without_launch_arguments(source), words, self._bears_on_waves)
-        return smooth(blank_attributes(thin, words, self.program.attributes))
+    def _prepare(self, source: str, needs: Needs = "all") -> str:
+        source = without_nested_statements(source) if needs == "sizes" else source
+        words, source = words_of(source), without_launch_arguments(source)
+        source = without_idle_checks(source, words, self._relevance) if needs == "launches" else source
+        return smooth(blank_attributes(source, words, self.program.attributes))
 
-    def _is_telling(self, word: str) -> bool:
-        """Whether a check that holds this word has to be evaluated."""
-        return may_name_a_width(word) or word in self._relevance.telling_names
-
-    def _lower(self, source: str, sizes_only: bool) -> tuple[Expr, int | None]:
-        if (source, sizes_only) not in self._lowered:
-            needed = without_nested_statements(source) if sizes_only else source
-            self._lowered[source, sizes_only] = _lowered(self._prepare(needed), sizes_only)
-        return self._lowered[source, sizes_only]
+    def _lower(self, source: str, needs: Needs = "all") -> tuple[Expr, int | None]:
+        if (source, needs) not in self._lowered:
+            self._lowered[source, needs] = _lowered(self._prepare(source, needs), sizes_only=needs == "sizes")
+        return self._lowered[source, needs]
 
     def _sites(self, place: Place) -> Sequence[Site]:
         """Where a place is written, and then the macro uses that lead there, innermost first."""

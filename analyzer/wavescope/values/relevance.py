@@ -23,9 +23,9 @@ class Relevance:
         own_lanes = self.touches_waves & self._users({"threadIdx"}, through_calls=False)
         self.handles_lanes = self._users(seeds, through_calls=False) | own_lanes  # itself, not only through its callees
         self.width_names = widths
-        launchers = (launcher for kernel in program.kernels for launcher in program.graph.launchers(kernel))
-        leading = self.touches_waves | self._with_callers(list(dict.fromkeys(launchers)), through_calls=True)
-        self.telling_names = seeds.union(node.name for node in leading)  # that lead to a width or a launch
+        self.wave_names = seeds.union(node.name for node in self.touches_waves if node.kind != "kernel")
+        launchers = {launcher: None for kernel in program.kernels for launcher in program.graph.launchers(kernel)}
+        self.launching_names = frozenset(node.name for node in self._with_callers(list(launchers), through_calls=True))
 
     def _amd_only_widths(self) -> set[str]:
         """Macros and constants that are 64 in a branch that NVIDIA's build skips."""

@@ -4,18 +4,18 @@ Much of a launcher is checks of tensors, and the arguments of launches that disp
 """
 
 import re
-from collections.abc import Callable, Set
+from collections.abc import Set
 from functools import lru_cache
 
 from wavescope.syntax.brackets import closing
 from wavescope.syntax.words import find_word, words_of
+from wavescope.values.relevance import Relevance
 
 _CHECK_NAME = re.compile(r"(?i)assert|check|verify|enforce|expect|require")
-_LAUNCH_ARGUMENTS = re.compile(r">>>\s*\(")
+_LAUNCH_ARGUMENTS = re.compile(r"<<<[^;]{0,2000}?>>>\s*\(")
 _CONTROLLED_BLOCK = re.compile(r"\n(?:if|for|while|switch|else|\} else)\b[^{}\n]*\{")  # lines are stripped
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
-# What a check may do besides testing data: test a width, call the runtime, launch, assign or lend a variable.
-_ACTS = re.compile(r"<<<|[^=!<>]=[^=]|[(,]\s*&|\+\+|--")
+_ACTS = re.compile(r"<<<|[^=!<>]=[^=]|[(,]\s*&|\+\+|--")  # launches, assigns, or lends a variable
 _TELLING_WORD = re.compile(r"(?:32|64)[uUlL]*$|cu|hip|.*?(?i:warp|wave|lane|width|thread)")
 _NEAR = 40  # characters
 
@@ -30,24 +30,23 @@ def without_launch_arguments(code: str) -> str:
     return _emptied(code, _LAUNCH_ARGUMENTS)
 
 
-def without_idle_checks(code: str, words: Set[str], bears_on_waves: Callable[[str], bool]) -> str:
-    """Blanks the checks that have nothing to do with widths or launches. `words` are those of the code."""
+def without_idle_checks(code: str, words: Set[str], relevance: Relevance) -> str:
+    """Blanks the checks in host code that have nothing to do with widths or launches. `words` are the code's."""
+    if not relevance.wave_names.isdisjoint(words):  # then any variable may hold a width
+        return code
 
     def is_idle(arguments: str) -> bool:
-        bare = _STRING.sub("", arguments)
-        return not _ACTS.search(bare) and not any(map(bears_on_waves, words_of(bare)))
+        named = words_of(bare := _STRING.sub("", arguments))
+        return (
+            relevance.launching_names.isdisjoint(named) and not _ACTS.search(bare) and not any(map(_is_telling, named))
+        )
 
     idle = []
     for name in filter(is_check, filter(str.isupper, words)):
         for start in find_word(code, name):
             opening = start + len(name)
             close = closing(code, opening) if code.startswith("(", opening) else -1
-            if (
-                close > 0
-                and code.startswith(";", close)
-                and _starts_statement(code, start)
-                and is_idle(code[opening:close])
-            ):
+            if close > 0 and _is_statement(code, start, close) and is_idle(code[opening:close]):
                 idle.append((start, close))
     return _blanked(code, idle)
 
@@ -57,13 +56,14 @@ def without_nested_statements(function: str) -> str:
     return _emptied(function, _CONTROLLED_BLOCK)
 
 
-def may_name_a_width(word: str) -> bool:
-    """Or a function of the runtime."""
+@lru_cache(maxsize=4096)
+def _is_telling(word: str) -> bool:
+    """Whether it may be a width that a caller passed in, or a function of the runtime."""
     return bool(_TELLING_WORD.match(word))
 
 
-def _starts_statement(code: str, start: int) -> bool:
-    return code[max(start - _NEAR, 0) : start].rstrip()[-1:] in ";{})"
+def _is_statement(code: str, start: int, end: int) -> bool:
+    return code.startswith(";", end) and code[max(start - _NEAR, 0) : start].rstrip()[-1:] in ";{})"
 
 
 def _emptied(code: str, up_to_bracket: re.Pattern[str]) -> str:

@@ -13,6 +13,8 @@ _FALSE = r'\(\s*(?:\(\s*)?(?:false|0|!\s*"[^"]*"|"[^"]*"\s*&&\s*(?:false|0))\s*(
 _LITERAL = r"(?:-?\d[\w.]*|true|false|nullptr|NULL)"
 _ASM = r'_*asm_*\b[^"]*"\s*'
 _ACTING_CALL = r"atomic|\b(?:cuda|hip|cu)(?!Get|Peek|Device(?:Get|Prop))[A-Z]\w*\s*\("
+_GIVES_UP = "NOT_IMPLEMENTED|UNREACHABLE|INVALID_CONTROL_PATH|NO_DEVICE_CODE|ABORT|THROW"
+_UNCONDITIONAL = r"(?!\w*(?:CHECK|ASSERT|VERIFY|UNLESS|(?:\b|_)(?:IF|ON|OR|NO)_(?!DEVICE_CODE)|_IF\b|NOTHROW))"
 _TYPE = r"(?!(?:return|delete|goto|_*asm_*)\b)[\w:]++(?:\s*<[^;]*>[\w:]*+)?[\s*&]++"
 _DECLARATION = rf"(?!(?s:.*)(?:{_ACTING_CALL})){_TYPE}[A-Za-z_]"
 _COMPUTED = re.compile(rf"(?!.*\bconstexpr\b)(?:{_TYPE})+(\w+)\s*=(?!\s*(?:{_LITERAL}|\{{\s*0?\s*\}})\Z)")
@@ -24,7 +26,7 @@ _PATTERNS = {
         r"throw\b",
         r"(?:std::)?(?:abort|exit|terminate|__trap|__brkpt|__builtin_trap|__builtin_unreachable|__assert_fail)\s*\(",
         rf"{_ASM}(?:trap|brkpt)\b",
-        r"\w*(?:NOT_IMPLEMENTED|UNREACHABLE|INVALID_CONTROL_PATH|NO_DEVICE_CODE|ABORT|THROW)\w*\s*(?:\(|\Z)",
+        rf"{_UNCONDITIONAL}\w*(?:{_GIVES_UP})\w*\s*(?:\(|\Z)",
         r'\w*(?:FATAL|_ERROR)\w*\s*\(\s*"',
     ],
     "RETURNS": [rf"return\b\s*(?:{_LITERAL}?|[\w:<> ]*(?:\({_LITERAL}\)|\{{{_LITERAL}?\}}))\Z"],

@@ -13,6 +13,7 @@ from wavescope.knowledge.catalogue import ApiFact
 from wavescope.knowledge.libraries import Caveat, Gap, Library
 from wavescope.knowledge.targets import version_text
 from wavescope.model import Work
+from wavescope.program import Program, Site
 
 MISSING = "library/missing-api"
 NO_DROP_IN = "library/no-drop-in"
@@ -43,7 +44,18 @@ def unported_uses(context: Context) -> Iterator[Detection]:
             detection.guarded_by = f"{cause.library.name} is used only where __has_include finds it"
         if cause.rule == NO_DROP_IN and cause.library not in included and not any(use.fact.listed for use in members):
             detection.confidence = "medium"  # known by the spelling of its names alone
+        if is_seen and all(_is_in_unused_macro(use.site, context.program) for use in members):
+            detection.confidence = "low"
+            detection.message += " Only macros that nothing here uses are affected."
         yield detection
+
+
+def _is_in_unused_macro(site: Site, program: Program) -> bool:
+    """It compiles, but code outside the tree may use the macro."""
+    macro = site.owner
+    if not macro or macro.kind != "macro" or program.graph.callers(macro):
+        return False
+    return all(mention.file.directive_at(mention.start) for mention in program.occurrences([macro.name]))
 
 
 def _grouped(uses: Sequence[Use]) -> dict[tuple[_Cause, bool], list[Use]]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from wavescope.detectors.arch.tokens import call_arguments
 from wavescope.detectors.warp.ballots import split_ballots, truncated_ballots
 from wavescope.detectors.warp.observation import Case, Observation
 from wavescope.detectors.warp.pairs import marks_of
 from wavescope.knowledge.lanes import lanes
 from wavescope.model import Confidence
 from wavescope.program import Site
-from wavescope.syntax.brackets import arguments
 from wavescope.values.trace import CrossLane, Trace
 from wavescope.values.value import NVIDIA_WIDTH, Mark, Value
 
@@ -77,11 +77,10 @@ def _untaken_twins(case: Case, step: CrossLane) -> Iterator[Site]:
     taken = {site.start for each in case.trace.cross_lane for site in case.store.sites(each.at)[:1]}
     count = lanes().intrinsics[step.name].parameters.index("source") + 1
     for site in owner.find(step.name):
-        code = site.file.code
-        spans = arguments(code, site.end, owner.end) if code.startswith("(", site.end) else []
-        is_broadcast = len(spans) == count and code[slice(*spans[-1])].strip() == "0"
+        given = call_arguments(site) or []
+        is_broadcast = len(given) == count and given[-1].code.strip() == "0"
         if is_broadcast and site.start not in taken and case.program.is_live(site, case.target):
-            yield Site(site.file, site.start, spans[-1][1] + 1, "edit", "likewise, for another block shape")
+            yield Site(site.file, site.start, given[-1].end + 1, "edit", "likewise, for another block shape")
 
 
 def _reduced_over_32(step: CrossLane, trace: Trace) -> Mark | None:

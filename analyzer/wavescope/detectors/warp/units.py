@@ -152,8 +152,8 @@ class Units:
                 + 8 * (node.kind == "kernel" and self._is_launched(node))
                 for node in file.functions
             )
-            telling = " ".join(sorted(relevance.telling_names & file.names))
-            self._stamps[file] = cache_key(file.path, file.digest, roles, telling, *states)
+            named = (" ".join(sorted(each & file.names)) for each in (relevance.wave_names, relevance.launching_names))
+            self._stamps[file] = cache_key(file.path, file.digest, roles, *named, *states)
         return self._stamps[file]
 
     def _is_launched(self, kernel: Node) -> bool:

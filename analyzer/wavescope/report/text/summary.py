@@ -142,9 +142,17 @@ def _coverage_notes(coverage: Coverage) -> Iterator[tuple[str, str]]:
         copies = [f"{copy.path} ({copy.library}, {counted(copy.files, 'file')})" for copy in coverage.vendored]
         yield "Vendored", f"counted as libraries, not as your code: {some_of(copies, _NAMED)}"
     if coverage.functions:
-        parsed = f"{coverage.functions_parsed_cleanly:,} of {counted(coverage.functions, 'function')} parsed cleanly"
         tied = f"; {coverage.launches_resolved:,} of {counted(coverage.launches, 'launch', 'launches')} resolved"
-        yield "Coverage", parsed + (tied if coverage.launches else "")
+        yield "Coverage", _parsed(coverage) + (tied if coverage.launches else "")
+
+
+def _parsed(coverage: Coverage) -> str:
+    functions, clean = counted(coverage.functions, "function"), f"{coverage.functions_parsed_cleanly:,}"
+    if coverage.functions_parsed in (None, coverage.functions):
+        return f"{clean} of {functions} parsed cleanly"
+    if not coverage.functions_parsed:
+        return f"{functions} read"
+    return f"{functions} read, {clean} of the {coverage.functions_parsed:,} with values to follow parsed cleanly"
 
 
 def _many_partial(coverage: Coverage) -> str:
