@@ -49,8 +49,9 @@ def test_a_call_inside_a_check_is_evaluated(call):
     assert len(findings(audit, "arch/shared-memory-limit")) == 1
 
 
-def test_a_check_in_a_kernel_is_evaluated():
-    source = program("auto all = __ballot(v > 0);\nKERNEL_ASSERT(all == 0xffffffff); //!")
+def test_a_check_in_device_code_is_evaluated():
+    before = "template <class T> __device__ void demand(T all) { KERNEL_ASSERT(all == 0xffffffff); } //!"
+    source = program("demand(__ballot(v > 0));", before=before)
     assert marked_lines(source) <= faulty_lines(source)
 
 
