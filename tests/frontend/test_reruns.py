@@ -5,6 +5,7 @@ import pytest
 
 import wavescope
 from support import ROOT, findings, write_tree
+from wavescope.facts import packing
 
 FILES = {
     "width.h": "#define LANES warpSize\n",
@@ -44,3 +45,12 @@ def test_a_header_that_takes_its_width_from_its_includer_follows_an_edit_there(t
     assert not findings(wavescope.audit(tmp_path), "warp")
     write_tree(tmp_path, {"a.cu": '#define LANES 32\n#include "k.cuh"\n'})
     assert findings(wavescope.audit(tmp_path), "warp/mixed-width")
+
+
+def test_files_that_are_held_compressed_give_the_same_bytes(monkeypatch):
+    sample = ROOT / "samples/tinyllm"
+    as_usual = encoded(sample, cache=False)
+    monkeypatch.setattr(packing, "_LARGE_FILE", 0)
+    packing.unpack.cache_clear()
+    assert encoded(sample, cache=False) == as_usual
+    assert packing.unpack.cache_info().currsize

@@ -9,6 +9,7 @@ import pytest
 
 from support import write_tree
 from wavescope import WavescopeError, limits
+from wavescope.runtime import workers
 from wavescope.runtime.workers import Failure, available_cores, run_tasks
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -65,9 +66,9 @@ def test_large_results_cross():
 
 
 def test_all_jobs_work_and_none_outlives_the_call():
-    workers = set(run_tasks(lambda _: os.getpid(), range(50), jobs=3))
-    assert len(workers) == 3
-    for worker in workers:
+    pids = set(run_tasks(lambda _: os.getpid(), range(50), jobs=3))
+    assert len(pids) == 3
+    for worker in pids:
         with pytest.raises(ProcessLookupError):
             os.kill(worker, 0)
 
@@ -135,3 +136,11 @@ def test_cores_follow_the_quota(tmp_path, monkeypatch, membership, files, cores)
     write_tree(tmp_path, {"proc/self/cgroup": membership})
     write_tree(tmp_path / "sys/fs/cgroup", files)
     assert available_cores(tmp_path) == cores
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_worker_is_replaced_after_its_share_of_tasks(jobs, monkeypatch):
+    monkeypatch.setattr(workers, "_TASKS_PER_WORKER", 5)
+    results = run_tasks(lambda item: (item, os.getpid()), range(40), jobs=jobs)
+    assert [item for item, _ in results] == list(range(40))
+    assert len({pid for _, pid in results}) > 2 * jobs

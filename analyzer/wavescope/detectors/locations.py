@@ -1,6 +1,7 @@
 """Turns sites into the locations that users see."""
 
 import hashlib
+import sys
 
 from wavescope.discover import Tree
 from wavescope.errors import WavescopeError
@@ -9,7 +10,7 @@ from wavescope.program import Site, SourceFile
 from wavescope.syntax.decoding import decode
 
 _LONGEST_EXCERPT = 300
-_MOST_HELD = 64 << 20  # characters
+_MOST_HELD = 32 << 20  # characters
 
 
 class Locator:
@@ -19,7 +20,8 @@ class Locator:
 
     def excerpt(self, file: SourceFile, line: int) -> str:
         start = file.line_starts[line - 1]
-        return self._text(file)[start : min(file.line_starts[line] - 1, start + _LONGEST_EXCERPT)].rstrip()
+        end = min(file.line_starts[line] - 1, start + _LONGEST_EXCERPT)
+        return sys.intern(self._text(file)[start:end].rstrip())  # generated code repeats its lines
 
     def _text(self, file: SourceFile) -> str:
         """The source with its comments, or without them if it has changed since it was parsed."""

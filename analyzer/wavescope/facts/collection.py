@@ -10,6 +10,7 @@ from wavescope.discover import Tree
 from wavescope.errors import WavescopeError
 from wavescope.facts.extraction import extract_facts
 from wavescope.facts.includes import IncludeResolver
+from wavescope.facts.packing import packed
 from wavescope.facts.schema import FileFacts
 from wavescope.facts.survey import Survey, digest_of, survey
 from wavescope.model import FileNote
@@ -97,6 +98,6 @@ def _with_includes(found: TreeFacts, paths: list[str]) -> list[str]:
 
 
 def _extract(data: bytes, attributes: Mapping[str, Attribute], cache: Cache, salt: str) -> bytes:
-    encoded = msgspec.msgpack.encode(extract_facts(decode(data), attributes))
+    encoded = msgspec.msgpack.encode(packed(extract_facts(decode(data), attributes)))
     cache.put(cache_key(salt, digest_of(data)), msgspec.Raw(encoded))
     return encoded

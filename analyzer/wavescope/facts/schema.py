@@ -65,6 +65,7 @@ class Comment(Struct, array_like=True):
 
 class FileFacts(Struct, array_like=True):
     code: str  # the text with comments and the insides of literals blanked; directives are kept
+    packed_code: bytes = b""  # in place of `code` for a large file; see `packing`
     literals: Literals = Literals()
     names: list[str] = []  # every identifier in `code`
     branches: list[Branch] = []

@@ -11,7 +11,7 @@ from wavescope.program.generated import add_generated_functions
 from wavescope.program.graph import CallGraph
 from wavescope.program.liveness import State
 from wavescope.program.preprocessor import Preprocessor
-from wavescope.program.source import Node, Site, SourceFile
+from wavescope.program.source import Node, PackedFile, Site, SourceFile
 from wavescope.program.symbols import Symbols
 from wavescope.program.views import View
 from wavescope.program.visibility import Visibility
@@ -134,7 +134,9 @@ def passes(owner: Node | None, target: Target | None) -> tuple[View, ...]:
 def _link_files(facts: TreeFacts) -> dict[str, SourceFile]:
     own = set(facts.tree.sources)
     files = {
-        path: SourceFile(path, found, facts.surveys[path].digest, external=path not in own)
+        path: (PackedFile if found.packed_code else SourceFile)(
+            path, found, facts.surveys[path].digest, external=path not in own
+        )
         for path, found in facts.files.items()
     }
     for file in files.values():

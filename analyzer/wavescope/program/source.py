@@ -3,13 +3,14 @@
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain
 from operator import attrgetter
 
 from msgspec import Struct
 
+from wavescope.facts.packing import unpack
 from wavescope.facts.references import innermost_branch
 from wavescope.facts.schema import FileFacts, Function
 from wavescope.model import FunctionKind, Role
@@ -24,16 +25,25 @@ _START = attrgetter("start")
 _LONGEST_STATEMENT = 1000
 
 
+def _compact_set(names: Iterable[str]) -> frozenset[str]:
+    """Half the size of a set that has grown one name at a time."""
+    return frozenset(dict.fromkeys(names))
+
+
+_shared_set = lru_cache(maxsize=16_384)(_compact_set)  # generated files repeat their helpers
+
+
 class SourceFile:
     """A file's facts, with look-ups by offset. `code` has comments and the insides of literals blanked."""
 
     def __init__(self, path: str, facts: FileFacts, digest: str = "", external: bool = False) -> None:
         self.path = path
         self.facts = facts
-        self.code = facts.code
+        if not facts.packed_code:
+            self.code = facts.code
         self.digest = digest
         self.external = external  # outside the audited tree, and read only for its definitions
-        self.names = frozenset(facts.names)
+        self.names = _compact_set(facts.names)
         self.macros = [Node.of(self, each) for each in facts.functions if each.kind == "macro"]  # as in `facts.macros`
         self.set_functions([Node.of(self, each) for each in facts.functions if each.kind != "macro"])
         self.included: list[SourceFile | None] = []  # parallel to `facts.includes`
@@ -121,6 +131,14 @@ class SourceFile:
         return (start, end) if offset < end else (end, len(self.code))
 
 
+class PackedFile(SourceFile):
+    """A large file, whose code is held compressed."""
+
+    @property
+    def code(self) -> str:  # type: ignore[override]
+        return unpack(self.facts.packed_code)
+
+
 class Node(Struct, eq=False):
     """A function or a macro: a node of the call graph."""
 
@@ -152,7 +170,7 @@ class Node(Struct, eq=False):
     def names(self) -> frozenset[str]:
         """The identifiers in its parameters and body, in every `#if` branch."""
         if self._names is None:
-            self._names = frozenset[str]().union(*[part.names for part in self.facts.references])
+            self._names = _shared_set(tuple(chain.from_iterable(part.names for part in self.facts.references)))
         return self._names
 
     @property

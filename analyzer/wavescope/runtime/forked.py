@@ -32,6 +32,7 @@ class ForkedWorker:
 
     def __init__(self, task: Callable[[int], object]) -> None:
         self.batch: list[int] = []
+        self.assigned = 0  # tasks, so far
         self._task = task
         self._pid = 0
         self._connection: Connection
@@ -55,6 +56,7 @@ class ForkedWorker:
 
     def assign(self, batch: list[int]) -> None:
         self.batch = batch
+        self.assigned += len(batch)
         self._position[0] = 0
         with suppress(OSError):  # if it has died, `receive` tells
             self._connection.send(batch)

@@ -23,6 +23,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _LARGEST_BATCH = 64
+_TASKS_PER_WORKER = 500  # a worker slowly copies the memory that it shares with us, so it is replaced
 _BATCHES_PER_JOB = 8  # of what is left, so batches shrink toward the end and the workers finish together
 
 
@@ -112,8 +113,9 @@ def _in_workers(
                     pending.extendleft(index for index in reversed(batch) if index != lost.index)
                     yield lost.index, Failure(lost.reason)
                     continue
-                if pending:
+                if pending and worker.assigned < _TASKS_PER_WORKER:
                     worker.assign(next_batch())  # first, so that it works while we unpack
                 else:
                     selector.unregister(worker)
+                    worker.close()
                 yield from zip(batch, map(pickle.loads, reply), strict=True)

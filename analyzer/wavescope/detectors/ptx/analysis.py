@@ -31,13 +31,14 @@ def ptx_statements(context: Context) -> list[Statement]:
     program = context.program
     reaches = {target: Reach(program, target) for target in context.targets}
     statements, read = [], cache(read_ptx)
+    by_target = cache(lambda guards: dict(zip(reaches, guards, strict=True)))
     for asm, views in find_statements(program, context.targets).items():
         owner = asm.place.owner
         device_only = _is_device_only(owner)
         instructions = read(*asm.template, device_only)
         if instructions or (_is_barrier_on_nvidia_register(asm) and owner and owner.runs_on_device):
-            guards = {target: _guard(program, reach, asm, views, target) for target, reach in reaches.items()}
-            statements.append(Statement(asm, instructions, guards))
+            guards = tuple(_guard(program, reach, asm, views, target) for target, reach in reaches.items())
+            statements.append(Statement(asm, instructions, by_target(guards)))
     return sorted(statements, key=lambda each: (each.asm.site.file.path, each.asm.site.start))
 
 

@@ -1,6 +1,7 @@
 """Takes an `asm` statement apart, once its macros are expanded."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from wavescope.detectors.ptx.assembly import HOLE
@@ -19,6 +20,9 @@ _OPERAND_SECTIONS = (1, 2)  # outputs and inputs; the template is before them an
 class Template(NamedTuple):
     text: str  # with a HOLE for each part that is not a string
     constraints: str  # of all operands, joined
+
+
+_shared_template = lru_cache(maxsize=4096)(Template)  # generated code repeats a few, many times over
 
 
 def keyword_positions(source: str) -> list[int]:
@@ -51,7 +55,7 @@ def read_template(source: str, keyword: int = 0) -> Template | None:
             text.append(_contents(token) if token[0].endswith('"') else HOLE)
         elif section in _OPERAND_SECTIONS and token[0].endswith('"'):
             constraints.append(_contents(token))
-    return Template("".join(text), "".join(constraints))
+    return _shared_template("".join(text), "".join(constraints))
 
 
 def _contents(literal: re.Match[str]) -> str:

@@ -65,7 +65,7 @@ class Units:
         inputs = {file: self._inputs(file) for file in files}
         keys = {file: cache_key(salt, file.path, *map(self._stamp, inputs[file])) for file in files}
         results = {file: context.cache.get(keys[file], Verdicts) for file in files}
-        missing = sorted((file for file in files if results[file] is None), key=lambda file: -len(file.code))
+        missing = sorted((file for file in files if results[file] is None), key=lambda file: -len(file.names))
         done = count(1)
         fresh = run_tasks(
             lambda file: self._judge(file, inputs[file], keys[file]),
