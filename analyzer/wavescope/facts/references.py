@@ -25,8 +25,14 @@ LAUNCH_FUNCTIONS = {  # and the position of the kernel among the arguments
 
 _BODY_START = attrgetter("body_start")
 _TEMPLATE_ARGUMENTS = re.compile(r"<(?<=\w<)(?!<)[^<>;|{}]{0,500}+>(?=\s*+(?:[(,>{]|::|<<<))")
-# A comma or a bracket, with the callee before a `(`. Backwards each starts with punctuation, which is quick to find.
-_MARK_BACKWARDS = re.compile(r"[(){}\[\],](?:(?<=\))\(|)(?:(?<=\() ?\w++(?:::\w++)*+(?:\.|>-|)|)")
+# Read backwards, each mark starts with punctuation, which is quick to find.
+_MARK_BACKWARDS = re.compile(
+    r"""[(){}\[\],]
+        (?: (?<=\)) [^(){}\[\]]*+ \( | (?<=\]) [^(){}\[\]]*+ \[ | )  # on to its partner, if no bracket is between
+        (?: (?<=\() [ ]? \w++ (?:::\w++)*+ (?:\.|>-|) | )             # the callee before a `(`
+    """,
+    re.VERBOSE,
+)
 _NAME_BACKWARDS = re.compile(r"(?:\w+\s*##\s*)*[\w:#]+")
 _CAST = re.compile(r"\((?:const\s+)?void\s*\*\)|\w+_cast\s*<[^>]*>|HIP_KERNEL_NAME")
 
@@ -72,8 +78,10 @@ def _calls(text: str) -> list[Call]:
                 found[opening, arity] = None
                 opening, arity = open_brackets.pop()
         elif mark[0] == ")":
-            found[mark[1:], 0] = None
-        else:
+            if mark[-1] != "(":
+                inside = mark.index("(")
+                found[mark[inside:], mark.count(",") + (inside > 1)] = None
+        elif mark[0] != "]":
             open_brackets.append((opening, arity))
             opening, arity = mark, 1
     found |= dict.fromkeys([*open_brackets, (opening, arity)])

@@ -1,11 +1,10 @@
 """Files, functions and places of the linked program."""
 
 import re
-from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, chain
+from itertools import chain
 from operator import attrgetter
 
 from msgspec import Struct
@@ -15,6 +14,7 @@ from wavescope.facts.references import innermost_branch
 from wavescope.facts.schema import FileFacts, Function
 from wavescope.model import FunctionKind, Role
 from wavescope.syntax.outline import Declaration, named_scope
+from wavescope.syntax.text import line_starts
 from wavescope.syntax.words import find_word
 
 _STATEMENT_END = re.compile(r"[;{}]")
@@ -67,7 +67,7 @@ class SourceFile:
 
     @cached_property
     def line_starts(self) -> Sequence[int]:
-        return array("I", accumulate([len(line) + 1 for line in self.code.split("\n")], initial=0))
+        return line_starts(self.code)
 
     @cached_property
     def classes(self) -> list[Declaration]:

@@ -1,8 +1,16 @@
 """A string that is put together from pieces of files, and remembers where each was written."""
 
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
 
 from msgspec import Struct
+
+
+def line_starts(string: str) -> Sequence[int]:
+    """And where one more line would start."""
+    return array("I", accumulate([len(line) + 1 for line in string.split("\n")], initial=0))
 
 
 class Span(Struct, frozen=True, gc=False):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from sys import intern
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from wavescope.values.ir import NOTHING, Expr
@@ -75,7 +76,7 @@ class ExpressionLowering:
 
     def _name(self, node: "Node") -> Expr:
         start, end = node.start_byte, node.end_byte
-        return Expr("name", start, end, self.code[start:end])
+        return Expr("name", start, end, intern(self.code[start:end]))  # so that look-ups compare no characters
 
     def _literal(self, node: "Node") -> Expr:
         start, end = node.start_byte, node.end_byte

@@ -3,12 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 
 from msgspec import Struct
 
 from wavescope.program import SourceFile
-from wavescope.syntax.text import Span, Text
+from wavescope.syntax.text import Span, Text, line_starts
 from wavescope.values.ir import Expr
 
 
@@ -25,19 +24,14 @@ class Source:
         return self._text.locate(first, self._unstripped(end - 1) + 1 if end > start else first)
 
     def _unstripped(self, offset: int) -> int:
-        stripped_starts, line_starts, lines = self._lines
-        number = min(max(bisect_right(stripped_starts, offset) - 1, 0), len(lines) - 1)
-        indentation = len(lines[number]) - len(lines[number].lstrip())
-        return line_starts[number] + indentation + offset - stripped_starts[number]
+        stripped_starts, starts = self._line_starts
+        number = min(max(bisect_right(stripped_starts, offset) - 1, 0), len(starts) - 2)
+        line = self._text.string[starts[number] : starts[number + 1] - 1]
+        return starts[number + 1] - 1 - len(line.lstrip()) + offset - stripped_starts[number]
 
     @cached_property
-    def _lines(self) -> tuple[Sequence[int], Sequence[int], Sequence[str]]:
-        lines = self._text.string.split("\n")
-        return _starts(self.string.split("\n")), _starts(lines), lines
-
-
-def _starts(lines: Sequence[str]) -> list[int]:
-    return list(accumulate([len(line) + 1 for line in lines], initial=0))
+    def _line_starts(self) -> tuple[Sequence[int], Sequence[int]]:
+        return line_starts(self.string), line_starts(self._text.string)
 
 
 class Code(Struct, eq=False):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from sys import intern
 from typing import TYPE_CHECKING, ClassVar
 
 from wavescope.syntax.words import split_words
@@ -170,7 +171,7 @@ class Lowering(ExpressionLowering):
             node = inner or (
                 node.named_child(0) if kind != "abstract_pointer_declarator" and node.named_child_count else None
             )
-        variable.text = self.text(node) if node else ""
+        variable.text = intern(self.text(node)) if node else ""
         return variable
 
     def _misread_arguments(self, declarator: "Node") -> Expr:
