@@ -20,7 +20,10 @@ _BRACE_DEFAULT = re.compile(r"= ?\{[^{};]*\}(?=\s*[,)])")
 def smooth(code: str) -> str:
     if "typename" in code:
         code = _TYPENAME.sub(" " * len("typename"), code)
-    code = _FORMAT_MACRO.sub(lambda match: match[0].replace(match[1], " " * len(match[1])), code)
+    if '"' in code:
+        code = _FORMAT_MACRO.sub(lambda match: match[0].replace(match[1], " " * len(match[1])), code)
+    if "(" not in code and "\n" not in code:  # as most constants and aliases are
+        return code
     code = _TYPE_AS_ARGUMENT.sub(lambda match: f"({_TYPE_WORD.sub(_as_name, match[1])}", code)
     head_end = closing(code, code.find("(")) if "(" in code and "{" not in code[: code.find("(")] else 0
     head = _BRACE_DEFAULT.sub(lambda default: "=0".ljust(len(default[0])), code[: max(head_end, 0)])

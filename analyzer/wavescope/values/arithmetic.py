@@ -156,7 +156,7 @@ class Arithmetic:
 
     def _quotient(self, left: Value, right: Value, number: int | None, result: Value, at: Place) -> Value:
         # In `(n + block - 1) / block` the block's own factors cancel.
-        kept = tuple(mark for mark in result.marks if not (mark.kind == "times" and mark in right.marks))
+        kept = result.marks and tuple(mark for mark in result.marks if mark.kind != "times" or mark not in right.marks)
         result = result.but(marks=kept, divisor=right if number == right.constant else right.but(constant=number))
         if left.role == "thread" and number and number > self.wave_size and not number % self.wave_size:
             return result.but(role="uniform")
@@ -230,7 +230,7 @@ class Arithmetic:
             found += self.trace.guessed_count(right)
         if operator not in ("==", "!=") and left.role == "thread" and not left.block_axis:
             found += [mark._replace(kind="bound") for mark in right.marked("count", "per")[:1] if not right.choices]
-        marks = tuple(mark for mark in result.marks if mark.kind in POSITIONS)
+        marks = result.marks and tuple(mark for mark in result.marks if mark.kind in POSITIONS)
         marks = merge_marks(marks, found if holds else negate(tuple(found)))
         return Value(result.constant, hardware=result.hardware, not_constant=result.not_constant, marks=marks)
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from wavescope import limits
 from wavescope.facts.references import LAUNCH_FUNCTIONS
-from wavescope.facts.schema import Call
 from wavescope.knowledge.lanes import lanes
 from wavescope.program import Node
 from wavescope.program.symbols import ANY_ARITY
@@ -38,6 +37,8 @@ class Calls:
     def __init__(self, evaluator: "Evaluator") -> None:
         self._evaluator = evaluator
         self._symbols = evaluator.program.symbols
+        self._meanings = evaluator.store.meanings
+        self._view = evaluator.view
         self._runs: Counter[tuple[Place, Place | None]] = Counter()
         self._repeats = Repeats(evaluator.trace)
         self._candidates = cache(self._worth_following)
@@ -46,23 +47,22 @@ class Calls:
         self.stack: Trail = ()
         self.leads_to_launch: set[Node] = set()  # host functions to follow although they are not small
 
-    def functions(self, name: Expr, arguments: Sequence[Value], scope: Scope, arity: int = ANY_ARITY) -> Value:
+    def functions(self, name: Expr, arguments: Sequence[Value], scope: Scope) -> Value:
         if name.text not in self._symbols.functions or not (caller := scope.caller or _any_function(scope)):
             return UNKNOWN
         owner = type_of(self._evaluator.evaluate(name.of, scope)) if name.of else None
         if owner and (methods := self._methods(owner, name.text)):
             return Value(target=Functions(methods, arguments, Instance(owner)))
-        nodes = self._symbols.resolve(Call(name.text, name.of.text if name.of else "", "free", arity), caller).nodes
-        return Value(target=Functions(built, arguments, scope.this)) if (built := self._built(nodes)) else UNKNOWN
-
-    def _built(self, nodes: Sequence[Node]) -> list[Node]:
-        return self._evaluator.store.meanings.built(tuple(nodes), self._evaluator.view)
+        built = self._meanings.functions(
+            name.text, name.of.text if name.of else "", "free", ANY_ARITY, caller, self._view
+        )
+        return Value(target=Functions(built, arguments, scope.this)) if built else UNKNOWN
 
     def _methods(self, owner: Type, name: str) -> list[Node]:
         if not owner.declared:
             return []
         file, facts = owner.declared
-        named = self._built([node for node in self._symbols.methods(owner.name, file) if node.name == name])
+        named = self._meanings.methods(owner.name, name, file, self._view)
         inside = [node for node in named if node.file is file and facts.start < node.start < facts.end]
         return inside or named or [node for base in owner.bases for node in self._methods(base, name)]
 
@@ -113,8 +113,8 @@ class Calls:
             return self._warp_class_call(instance, expr, scope)
         nodes = self._methods(instance.type, callee.text) if instance else []
         if not nodes and scope.caller and callee.text in self._symbols.functions:
-            resolved = self._symbols.resolve(Call(callee.text, "", "member", len(arguments)), scope.caller)
-            nodes = [node for node in self._built(resolved.nodes) if node in evaluator.relevance.touches_waves]
+            named = self._meanings.functions(callee.text, "", "member", len(arguments), scope.caller, self._view)
+            nodes = [node for node in named if node in evaluator.relevance.touches_waves]
         functions = Functions(nodes, evaluator.template_arguments(callee, scope) if callee.parts else (), instance)
         return (nodes and self._follow(functions, arguments, expr, scope)) or intrinsics.unknown_result(
             self._evaluator, arguments

@@ -143,7 +143,8 @@ class CodeStore:
 
     def _prepare(self, source: str, needs: Needs = "all") -> str:
         source = without_nested_statements(source) if needs == "sizes" else source
-        words, source = words_of(source), without_launch_arguments(source)
+        source = without_launch_arguments(source)
+        words = words_of(source)
         source = without_idle_checks(source, words, self._relevance) if needs == "launches" else source
         return smooth(blank_attributes(source, words, self.program.attributes))
 

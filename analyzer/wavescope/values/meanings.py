@@ -1,7 +1,9 @@
 """Which declarations and overloads a name means in a compiler pass. Every evaluation shares the answers."""
 
+from collections.abc import Sequence
 from functools import cache
 
+from wavescope.facts.schema import Call, CallStyle
 from wavescope.program import Node, Program, SourceFile, State, View
 from wavescope.program.symbols import Declared
 from wavescope.syntax.outline import ANONYMOUS
@@ -13,11 +15,20 @@ class Meanings:
     def __init__(self, program: Program) -> None:
         self._preprocessor = program.preprocessor
         self._symbols = program.symbols
-        self.built = cache(self._built)
+        self.functions = cache(self._functions)
+        self.methods = cache(self._methods)
         self.declarations = cache(self._declarations)
         self._usable = cache(self._usable_in)
 
-    def _built(self, nodes: tuple[Node, ...], view: View) -> list[Node]:
+    def _functions(
+        self, name: str, qualifier: str, style: CallStyle, arity: int, caller: Node, view: View
+    ) -> list[Node]:
+        return self._built(self._symbols.resolve(Call(name, qualifier, style, arity), caller).nodes, view)
+
+    def _methods(self, class_name: str, name: str, file: SourceFile, view: View) -> list[Node]:
+        return self._built([node for node in self._symbols.methods(class_name, file) if node.name == name], view)
+
+    def _built(self, nodes: Sequence[Node], view: View) -> list[Node]:
         """The overloads that a pass sees, and the unlikely ones only if it sees no others."""
         states = [self._preprocessor.state_at(node.file, node.facts.name_start, view) for node in nodes]
         floor = State.LIKELY if max(states, default=0) >= State.LIKELY else State.UNLIKELY

@@ -44,7 +44,7 @@ def record_access(
     evaluator: "Evaluator", base: Value, index: Value, stored: Value | None, expr: Expr, scope: Scope
 ) -> None:
     pointer = base.target if type(base.target) is Pointer else None
-    marks = merge_marks(base.marks, index.marks)
+    marks = merge_marks(base.marks, index.marks) if base.marks else index.marks
     is_shared = pointer and pointer.array and pointer.array.shared
     if is_shared or len(marks) > 1 or (stored and (marks or stored.marks or evaluator.guards)):
         evaluator.trace.accesses.append(
@@ -102,7 +102,7 @@ def assign(evaluator: "Evaluator", expr: Expr, scope: Scope) -> Value:
     if expr.text:
         old = evaluator.evaluate(target, scope)
         value = evaluator.arithmetic.binary(expr.text, old, value, evaluator.place(expr, scope), evaluator.guards)
-    store(evaluator, target, value.handed_on(evaluator.place(expr, scope)), expr, scope)
+    store(evaluator, target, value.handed_on(evaluator.place(expr, scope)) if value.trail else value, expr, scope)
     return value
 
 

@@ -132,18 +132,13 @@ class Names:
         self._depth += 1
         scope = self._scope_of(declared, owner)
         for statement in scope.code.root.parts:
-            if isinstance(statement, Routine):
+            if type(statement) is Routine:
                 self._evaluator.bind_template(statement, arguments, scope)
             self._evaluator.execute(statement, scope)
         self._depth -= 1
         value = scope.names.get(name, UNKNOWN)
-        variables = [
-            each for part in scope.code.root.parts for each in (part, *part.parts) if isinstance(each, Variable)
-        ]
-        may_change = declared.facts.kind == "variable" and not any(
-            "const" in word for each in variables for word in each.specifiers
-        )
-        self._known[key] = value = value.forgotten() if may_change and not owner else value
+        may_change = declared.facts.kind == "variable" and not owner and not _declares_constant(scope.code.root)
+        self._known[key] = value = value.forgotten() if may_change else value
         return value
 
     def _may_look_up(self) -> bool:
@@ -213,6 +208,14 @@ class Names:
         if text == "type" and name.of and name.of.text == "conditional":
             return evaluator.evaluate(name.of, scope)
         return evaluator.calls.functions(name, arguments, scope)
+
+
+def _declares_constant(root: Expr) -> bool:
+    for part in root.parts:
+        for each in (part, *part.parts):
+            if type(each) is Variable and not each.specifiers.isdisjoint(("const", "constexpr")):
+                return True
+    return False
 
 
 def _identity(argument: Value) -> tuple[object, ...]:

@@ -153,16 +153,13 @@ class FileRun:
         """Launches that differ only in types or data need one evaluation."""
         if launch is None:
             shape: tuple[object, ...] = (kernel,)
-            variant = shape
         else:
             shape = kernel, launch.at.code, *((each.constant, each.hardware, each.trail[:1]) for each in launch.block)
-            widths = map(_as_width, (*launch.template_arguments, *launch.arguments, *launch.grid))
-            variant = *shape, *widths, *(each.constant for each in launch.template_arguments)
-        if variant in self._seen or self._variants[shape] >= _MOST_VARIANTS + (
-            launch is not None and _has_widths(launch)
-        ):
-            return False
         if not self._variants[shape] and self._variants[shape[:2]] >= _MOST_SHAPES:
+            return False
+        if self._variants[shape] >= _MOST_VARIANTS + (launch is not None and _has_widths(launch)):
+            return False
+        if (variant := (shape, launch and _settings(launch))) in self._seen:
             return False
         self._seen.add(variant)
         self._variants.update({shape, shape[:2]} if not self._variants[shape] else {shape})
@@ -187,6 +184,11 @@ class FileRun:
 
     def _evaluator(self, trace: Trace, device: bool) -> Evaluator:
         return Evaluator(self._store, self._relevance, View(self._target, device), trace)
+
+
+def _settings(launch: Launch) -> tuple[object, ...]:
+    widths = map(_as_width, (*launch.template_arguments, *launch.arguments, *launch.grid))
+    return *widths, *(each.constant for each in launch.template_arguments)
 
 
 def _as_width(value: Value) -> tuple[object, ...]:

@@ -27,7 +27,7 @@ def is_check(name: str) -> bool:
 
 def without_launch_arguments(code: str) -> str:
     """They are parsed when a launch needs them, and once for all launches that share them."""
-    return _emptied(code, _LAUNCH_ARGUMENTS)
+    return _emptied(code, _LAUNCH_ARGUMENTS) if "<<<" in code else code
 
 
 def without_idle_checks(code: str, words: Set[str], relevance: Relevance) -> str:

@@ -64,7 +64,10 @@ class Value(Struct, frozen=True, eq=False, gc=False):
         return [mark for mark in self.marks if mark.kind in kinds] if self.marks else []
 
     def handed_on(self, place: Place) -> "Value":
-        return structs.replace(self, trail=(*self.trail, place)) if 0 < len(self.trail) < _LONGEST_TRAIL else self
+        """The way of a 0 or a 1 is never reported."""
+        if not self.trail or self.constant in (0, 1) or len(self.trail) >= _LONGEST_TRAIL:
+            return self
+        return structs.replace(self, trail=(*self.trail, place))
 
     def forgotten(self) -> "Value":
         """After an assignment that may or may not have happened."""
