@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,14 +67,14 @@ def measure(source: Path, scratch: Path, repeats: int) -> bool:
             file.write("static __device__ int edited();\n")
         return audit(tree, 1, warm)
 
-    def best(action: Callable[[], Run]) -> Run:
-        return min((action() for _ in range(repeats)), key=lambda run: run.seconds)
-
-    parse = min(bare_parse(sources) for _ in range(repeats))
-    cold, parallel = best(lambda: audit(tree, 1)), best(lambda: audit(tree, 2))
-    outputs = {cold.output, parallel.output, audit(tree, 2, warm).output, audit(tree, 1, warm).output}
-    rerun, large = best(after_edit), audit(scratch / "many", 1)
-    usage = best(lambda: wavescope(["--help"], warm))
+    outputs = {audit(tree, jobs, cache).output for jobs, cache in ((1, None), (2, warm), (1, warm))}
+    # In rounds, so that a slow spell of the machine falls on every figure alike.
+    parses, rounds = [], []
+    for _ in range(repeats):
+        parses.append(bare_parse(sources))
+        rounds.append((audit(tree, 1), audit(tree, 2), after_edit(), wavescope(["--help"], warm)))
+    cold, parallel, rerun, usage = (min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True))
+    parse, large = min(parses), audit(scratch / "many", 1)
 
     lines = sum(file.read_bytes().count(b"\n") for file in sources)
     print(f"{len(sources)} files, {lines:,} lines; bare parse {parse:.2f} CPU s")

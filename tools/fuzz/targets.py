@@ -71,7 +71,7 @@ def pre_pass(data: bytes) -> None:
         text = decode(data)
     except wavescope.WavescopeError:
         return
-    facts = extract_facts(text, learn_attributes(survey("a.cu", data).candidates))
+    facts = extract_facts(text, learn_attributes(survey("a.cu", data, "").candidates))
     assert list(map(len, facts.code.split("\n"))) == list(map(len, text.split("\n"))), "offsets moved"
     assert all(0 <= each.start <= each.name_start < each.end <= len(text) for each in facts.functions)
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(facts), type=FileFacts).code == facts.code

@@ -14,11 +14,20 @@ def all_detectors() -> dict[Detector, tuple[str, ...]]:
     """Every detector and the rules that it reports."""
     for module in pkgutil.walk_packages(__path__, f"{__name__}."):
         importlib.import_module(module.name)
-    # Backwards, `warp` comes first, and so forks its workers while the process is still small.
+    # Backwards, `warp` comes first, and the others can run while its workers do.
     return dict(sorted(DETECTORS.items(), key=lambda entry: (entry[1], entry[0].__name__), reverse=True))
 
 
 def detect(context: Context) -> list[Finding]:
     """Every finding, worst first."""
-    detections = (detection for function in all_detectors() for detection in function(context))
-    return sorted((finding for each in detections for finding in findings_of(each, context)), key=severity_order)
+    findings: list[Finding] = []
+    waiting = iter(all_detectors())
+
+    def run_the_rest() -> None:
+        for function in waiting:
+            for detection in function(context):
+                findings.extend(findings_of(detection, context))
+
+    context.meanwhile = run_the_rest
+    run_the_rest()
+    return sorted(findings, key=severity_order)

@@ -25,6 +25,7 @@ class Context(Struct):
     progress: Callable[[int, int], None]
     partial: list[FileNote] = []  # add a file here that could not be judged whole
     parsed: dict[str, int] = {}  # function ids, with the line of a syntax error or else 0
+    meanwhile: Callable[[], None] = lambda: None  # for a detector to call while it waits for workers
     _shared: dict[Callable[..., Any], Any] = {}
 
     @property

@@ -12,7 +12,7 @@ from wavescope.facts.extraction import extract_facts
 from wavescope.facts.includes import IncludeResolver
 from wavescope.facts.packing import packed
 from wavescope.facts.schema import FileFacts
-from wavescope.facts.survey import Survey, digest_of, survey
+from wavescope.facts.survey import Survey, Surveyor, digest_of
 from wavescope.model import FileNote
 from wavescope.runtime.cache import Cache, cache_key
 from wavescope.runtime.workers import Failure, run_tasks
@@ -37,12 +37,17 @@ def collect_facts(
     jobs: int,
     every_file: bool,
     progress: Callable[[int, int], None],
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> TreeFacts:
     """`every_file` also reads plain host code, whose only use is to tell who calls the launchers."""
     found = TreeFacts(tree, IncludeResolver(tree.root, tree.sources, include_dirs))
+    surveyor = Surveyor(cache, str(tree.root.resolve()))
     for path in tree.sources:
-        _survey_file(found, path)
-    wanted = _with_includes(found, [path for path, seen in found.surveys.items() if every_file or seen.concerns_gpu])
+        _survey_file(found, surveyor, path)
+    wanted = _with_includes(
+        found, surveyor, [p for p, seen in found.surveys.items() if every_file or seen.concerns_gpu]
+    )
+    surveyor.save()
     found.attributes = learn_attributes(each for path in wanted for each in found.surveys[path].candidates)
     salt = cache_key("facts", msgspec.msgpack.encode(found.attributes))
     known = {path: _sharing_names(cache.get(cache_key(salt, found.surveys[path].digest), FileFacts)) for path in wanted}
@@ -53,6 +58,7 @@ def collect_facts(
         missing,
         jobs=jobs,
         on_done=lambda: progress(next(finished), len(missing)),
+        meanwhile=meanwhile,
     )
     for path in reversed(missing):
         result = results.pop()  # so that a large tree is not held twice
@@ -74,14 +80,14 @@ def _sharing_names(facts: FileFacts | None) -> FileFacts | None:
     return facts
 
 
-def _survey_file(found: TreeFacts, path: str) -> None:
+def _survey_file(found: TreeFacts, surveyor: Surveyor, path: str) -> None:
     try:
-        found.surveys[path] = survey(path, found.tree.read(path))
+        found.surveys[path] = surveyor.survey(path, found.tree.read(path))
     except WavescopeError as error:
         found.skipped.append(FileNote(path=path, reason=str(error)))
 
 
-def _with_includes(found: TreeFacts, paths: list[str]) -> list[str]:
+def _with_includes(found: TreeFacts, surveyor: Surveyor, paths: list[str]) -> list[str]:
     tried = {*found.tree.sources}
     wanted, pending = set(paths), list(paths)
     while pending:
@@ -90,7 +96,7 @@ def _with_includes(found: TreeFacts, paths: list[str]) -> list[str]:
             included = found.resolver.resolve(path, header)
             if included and included not in tried:  # outside the tree, found through an include folder
                 tried.add(included)
-                _survey_file(found, included)
+                _survey_file(found, surveyor, included)
             if included in found.surveys and included not in wanted:
                 wanted.add(included)
                 pending.append(included)

@@ -8,6 +8,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from wavescope.knowledge.platform import platform
+from wavescope.runtime.cache import Cache, cache_key
 from wavescope.syntax.attributes import Candidate, candidate
 from wavescope.syntax.decoding import decode
 from wavescope.syntax.masking import without_comments
@@ -20,7 +21,7 @@ _COMMENT = re.compile(r"//.*|/\*.*?\*/")
 _DRIVER_NAME = re.compile(r"cu(?<!\wcu)[A-Z]")
 
 
-class Survey(Struct):
+class Survey(Struct, array_like=True):
     digest: str
     lines: int
     includes: list[str]
@@ -32,10 +33,28 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def survey(path: str, data: bytes) -> Survey:
+class Surveyor:
+    """Keeps a tree's surveys in one cache entry, since each alone is too small to be worth one."""
+
+    def __init__(self, cache: Cache, root: str) -> None:
+        self._cache, self._key = cache, cache_key("surveys", root)
+        self._earlier = cache.get(self._key, dict[str, Survey]) or {}
+        self._current: dict[str, Survey] = {}
+
+    def survey(self, path: str, data: bytes) -> Survey:
+        digest, earlier = digest_of(data), self._earlier.get(path)
+        self._current[path] = earlier if earlier and earlier.digest == digest else survey(path, data, digest)
+        return self._current[path]
+
+    def save(self) -> None:
+        if self._current != self._earlier:
+            self._cache.put(self._key, self._current)
+
+
+def survey(path: str, data: bytes, digest: str) -> Survey:
     text = decode(data)
     return Survey(
-        digest=digest_of(data),
+        digest=digest,
         lines=text.count("\n") + (text[-1:] not in ("", "\n")),
         includes=_INCLUDE.findall(text),
         candidates=[

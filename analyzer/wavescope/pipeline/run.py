@@ -4,9 +4,10 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
-from wavescope.detectors import Context, detect
+from wavescope.detectors import Context, all_detectors, detect
 from wavescope.detectors.library.inventory import library_inventory
 from wavescope.detectors.ptx.inventory import ptx_inventory
 from wavescope.discover import discover, read_build
@@ -57,6 +58,7 @@ def run_audit(path: Path, settings: Settings, progress: Progress | None = None) 
         jobs=jobs,
         every_file=bool(settings.entries),
         progress=partial(progress, "Parsing"),
+        meanwhile=_load_later_stages,
     )
     if not facts.surveys and not tree.ptx_files:
         causes = "".join(f"; {note.path}: {note.reason}" for note in [*tree.skipped, *facts.skipped][:1])
@@ -92,6 +94,11 @@ def run_audit(path: Path, settings: Settings, progress: Progress | None = None) 
     audit.routes = judge_routes(audit, context)
     cache.trim()
     return audit
+
+
+def _load_later_stages() -> None:
+    import_module("networkx")
+    all_detectors()
 
 
 def _version_warnings(settings: Settings) -> list[str]:

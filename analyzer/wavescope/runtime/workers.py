@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 from wavescope.errors import WavescopeError
@@ -38,9 +39,11 @@ def run_tasks(
     *,
     jobs: int,
     on_done: Callable[[], None] | None = None,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> list[Result | Failure]:
     """The result for each item, in order. `function` may be a closure; its results must be picklable.
 
+    `meanwhile` is called once, in this process: as one of several jobs, or else at the end.
     With WAVESCOPE_DEBUG=1 everything runs in this process and exceptions pass, for debuggers and profilers.
     """
     debugging = os.environ.get("WAVESCOPE_DEBUG") == "1"
@@ -63,12 +66,14 @@ def run_tasks(
             on_done()
 
     pending = deque(range(len(items)))
+    meanwhile = cache(meanwhile)
     if hasattr(os, "fork") and not debugging:
-        with closing(_in_workers(attempt, pending, max(1, jobs))) as finished:
+        with closing(_in_workers(attempt, pending, max(1, jobs), meanwhile)) as finished:
             for index, outcome in finished:
                 record(index, outcome)
     for index in pending:  # left over only where no worker can be started
         record(index, attempt(index))
+    meanwhile()
     return [outcomes[index] for index in range(len(items))]
 
 
@@ -84,7 +89,7 @@ def _describe(error: Exception) -> str:
 
 
 def _in_workers(
-    task: Callable[[int], Result], pending: deque[int], jobs: int
+    task: Callable[[int], Result], pending: deque[int], jobs: int, meanwhile: Callable[[], object]
 ) -> Generator[tuple[int, Result | Failure], None, None]:
     """Empties `pending`, unless the system refuses to fork."""
     from wavescope.runtime.forked import ForkedWorker, WorkerLost
@@ -94,13 +99,20 @@ def _in_workers(
         return [pending.popleft() for _ in range(size)]
 
     with selectors.DefaultSelector() as selector, ExitStack() as cleanup:
-        while True:
-            while pending and len(selector.get_map()) < jobs:
+
+        def keep_busy(workers: int) -> None:
+            while pending and len(selector.get_map()) < workers:
                 worker = cleanup.enter_context(closing(ForkedWorker(task)))
                 if not worker.start():
                     break
                 selector.register(worker, selectors.EVENT_READ, worker)
                 worker.assign(next_batch())
+
+        if jobs > 1:
+            keep_busy(jobs - 1)
+            meanwhile()
+        while True:
+            keep_busy(jobs)
             if not selector.get_map():
                 return
             for ready, _ in selector.select():

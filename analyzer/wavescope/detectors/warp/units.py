@@ -72,6 +72,7 @@ class Units:
             missing,
             jobs=context.jobs,
             on_done=lambda: context.progress(next(done), len(missing)),
+            meanwhile=context.meanwhile,
         )
         for file, result in zip(missing, fresh, strict=True):
             if isinstance(result, Failure):
