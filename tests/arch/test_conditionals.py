@@ -188,3 +188,16 @@ def test_a_value_computed_the_host_s_way_on_the_device():
 def test_a_macro_that_throws_only_on_failure_is_no_refusal(macro, refuses):
     source = f"void f() {{\n#if CUDART_VERSION >= 12000\nupdate(1, 2);\n#else\n{macro}(update(1));\n#endif\n}}\n"
     assert verdicts(source) == ([(TRAP, "runtime-error")] if refuses else [])
+
+
+@pytest.mark.parametrize(("fallback", "is_lost"), [("atomicAdd(p, v)", False), ("", True)])
+def test_an_emptied_macro_that_only_prepares_for_a_working_sibling_is_harmless(fallback, is_lost):
+    macros = f"""
+        #if __CUDA_ARCH__ >= 700
+        #define ELECT() bool leads; leads = threadIdx.x == 0
+        #define ADD(p, v) if (leads) atomicAdd(p, v * blockDim.x)
+        #else
+        #define ELECT()
+        #define ADD(p, v) {fallback}
+        #endif"""
+    assert ((EMPTIED, "wrong-result") in verdicts(kernel("ELECT(); ADD(x, 1.f);", macros))) == is_lost

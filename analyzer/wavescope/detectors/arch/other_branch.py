@@ -16,6 +16,7 @@ _ERROR_DIRECTIVE = re.compile(r"#\s*error\b")
 _PARALLEL = re.compile(r"\b(?:\w*[aA]tomic|__sync|__threadfence|threadIdx|blockIdx|__shfl|__ballot|red\.|atom\.)")
 _DEVICE_MEMORY = re.compile(r"\b__(?:constant|device|shared)__\b")
 _ENDS_IN_ELSE = re.compile(r"\belse\s*\{?\s*\Z")
+_ASSIGNED = re.compile(r"(?:^|[;{}])\s*(\w+)\s*=(?!=)")
 _LONGEST_STUB = 400
 
 
@@ -153,11 +154,24 @@ class OtherBranch:
     def _among_definitions(self) -> Iterator[tuple[Outcome, Node]]:
         """At file scope, each lost function or macro is compared with its namesake in the arm that is taken."""
         stand_ins = {node.name: node for node in self._definitions(self._taken)}
-        for node in (node for arm in self._lost for node in self._definitions(arm)):
+        lost = [node for arm in self._lost for node in self._definitions(arm)]
+        for node in lost:
             stand_in = stand_ins.get(node.name)
             outcome = self._compare(node, stand_in) if stand_in else self._without_stand_in(node)
-            if outcome:
+            if outcome and not (outcome.rule == EMPTIED.rule and self._only_prepares(node, lost, stand_ins)):
                 yield outcome, stand_in or node
+
+    def _only_prepares(self, macro: Node, lost: list[Node], stand_ins: dict[str, Node]) -> bool:
+        """Whether a macro sets variables for a sibling whose stand-in does the work without them."""
+        if macro.kind != "macro":
+            return False
+        assigned = set(_ASSIGNED.findall(self._text(macro.facts.body_start, macro.end, self._nvidia)))
+        pairs = ((each, stand_ins[each.name]) for each in lost if each.kind == "macro" and each.name in stand_ins)
+        return any(
+            assigned & (sibling.names - other.names)
+            and does_work(self._text(other.facts.body_start, other.end, self._amd))
+            for sibling, other in pairs
+        )
 
     def _definitions(self, arm: int | None) -> list[Node]:
         start, end = self._span(arm)
