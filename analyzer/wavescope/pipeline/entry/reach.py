@@ -1,9 +1,9 @@
 """What the entries reach, and an audit's parts cut down to it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from msgspec import structs
+from msgspec.structs import replace
 
 from wavescope.detectors import Context
 from wavescope.detectors.library.uses import library_uses
