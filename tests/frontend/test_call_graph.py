@@ -13,6 +13,10 @@ WAYS = {
     "template": "template <class T> __device__ T get() { return lane(); }\n"
     "__global__ void k(int* p) { *p = get<int>(); }",
     "method": "struct S { __device__ int get() { return lane(); } };\n__global__ void k(int* p) { S s; *p = s.get(); }",
+    "dependent method": "struct S { template <int N> __device__ int get() { return lane(); } };\n"
+    "template <class T> __global__ void k(int* p, T s) { *p = s.template get<1>(); }",
+    "space before the bracket": "struct S { __device__ int by_template() { return lane(); } };\n"
+    "template <class T> __global__ void k(int* p, T s) { *p = s.by_template ( ); }",
     "constructor": "struct S { int x; __device__ S() : x(lane()) {} };\n__global__ void k(int* p) { S s; *p = s.x; }",
     "lambda": "__global__ void k(int* p) { auto get = [] { return lane(); }; *p = get(); }",
     "recursion": "__device__ int down(int n) { return n ? down(n - 1) : lane(); }\n"

@@ -19,7 +19,7 @@ def all_detectors() -> dict[Detector, tuple[str, ...]]:
 
 
 def detect(context: Context) -> list[Finding]:
-    """Every finding, worst first."""
+    """Every finding, worst first. A detector that waits for workers has the remaining ones run in that time."""
     findings: list[Finding] = []
     waiting = iter(all_detectors())
 

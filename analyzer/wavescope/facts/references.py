@@ -25,11 +25,14 @@ LAUNCH_FUNCTIONS = {  # and the position of the kernel among the arguments
 
 _BODY_START = attrgetter("body_start")
 _TEMPLATE_ARGUMENTS = re.compile(r"<(?<=\w<)(?!<)[^<>;|{}]{0,500}+>(?=\s*+(?:[(,>{]|::|<<<))")
+_TEMPLATE_KEYWORD = re.compile(r"template (?<!\wtemplate )")
 # Read backwards, each mark starts with punctuation, which is quick to find.
 _MARK_BACKWARDS = re.compile(
     r"""[(){}\[\],]
-        (?: (?<=\)) [^(){}\[\]]*+ \( | (?<=\]) [^(){}\[\]]*+ \[ | )  # on to its partner, if no bracket is between
-        (?: (?<=\() [ ]? \w++ (?:::\w++)*+ (?:\.|>-|) | )             # the callee before a `(`
+        # on to its partner, if no bracket is between
+        (?: (?<=\)) [^(){}\[\]]*+ \( | (?<=\]) [^(){}\[\]]*+ \[ | )
+        # the callee before a `(`, with its scopes and any `.` or `->`
+        (?: (?<=\() [ ]? \w++ (?:::\w++)*+ (?:\.|>-|) | )
     """,
     re.VERBOSE,
 )
@@ -64,13 +67,14 @@ def innermost_branch(branches: list[Branch], offset: int) -> int:
 
 
 def _calls(text: str) -> list[Call]:
+    text = _TEMPLATE_KEYWORD.sub("", text) if "template " in text else text
     replaced = 1
     while replaced and "<" in text:
         text, replaced = _TEMPLATE_ARGUMENTS.subn("", text)
     found: dict[tuple[str, int], None] = {}
     open_brackets: list[tuple[str, int]] = []
     opening, arity = "", 0
-    for mark in reversed(_MARK_BACKWARDS.findall(text.replace("template ", "").replace("( )", "()")[::-1])):
+    for mark in reversed(_MARK_BACKWARDS.findall(text.replace("( )", "()")[::-1])):
         if mark == ",":
             arity += 1
         elif mark in ")}]":

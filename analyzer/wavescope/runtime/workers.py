@@ -66,7 +66,7 @@ def run_tasks(
             on_done()
 
     pending = deque(range(len(items)))
-    meanwhile = cache(meanwhile)
+    meanwhile = cache(meanwhile)  # so that only its first call counts
     if hasattr(os, "fork") and not debugging:
         with closing(_in_workers(attempt, pending, max(1, jobs), meanwhile)) as finished:
             for index, outcome in finished:
