@@ -28,6 +28,7 @@ def test_a_syntax_error_is_named_at_its_line(statement):
     ("statement", "reason"),
     [
         ("*p = @SIZE@;", "line 2 holds a character that is not C++"),
+        ("\x1b[31m*p = 1;\x1b[0m", "line 2 holds a character that is not C++"),
         ("*p = (1 + 2;", "a bracket in the function on line 1 has no partner"),
     ],
 )

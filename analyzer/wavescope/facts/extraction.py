@@ -16,7 +16,7 @@ from wavescope.syntax.outline import ANONYMOUS, Definition, outline
 from wavescope.syntax.words import identifiers
 
 _LONGEST_ATTRIBUTES = 400
-_NEVER_IN_CODE = "@`"
+_NEVER_IN_CODE = "@`\x1b"  # the last starts a terminal's colour code
 
 
 def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
