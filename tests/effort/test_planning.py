@@ -57,3 +57,13 @@ def test_every_route_judges_every_kernel():
         judged = route.kernels_carried + route.kernels_blocked + route.kernels_unknown
         assert sorted(judged) == sorted(kernel.id for kernel in audit.kernels)
         assert route.source and route.version
+
+
+def test_a_macro_that_shares_a_stubs_name_is_no_stub():
+    files = {
+        "a.cu": '#include "macro.h"\n#include "stub.h"\n__global__ void k(int* p) { put(p); }\n',
+        "macro.h": "#ifdef OTHER_WAY\n#define put(p) *p = 2\n#endif\n",
+        "stub.h": "__device__ void put(int* p) {\n#ifndef USE_ROCM\n  *p = 1;\n#endif\n}\n",
+    }
+    [kernel] = audit_sources(files).kernels
+    assert "`put`" not in kernel.targets["gfx942"].note

@@ -44,7 +44,7 @@ class Stubs:
 
     def _is_stub(self, node: Node) -> bool:
         parts = node.facts.references
-        if node.generated or all(part.branch == NO_BRANCH for part in parts):
+        if node.kind == "macro" or node.generated or all(part.branch == NO_BRANCH for part in parts):
             return False
         lost = (text for text, on_amd, on_nvidia in self._pieces(node) if on_nvidia and not on_amd)
         has_lost_work = _does_work(";".join(lost)) or bool(self.real_versions(node))

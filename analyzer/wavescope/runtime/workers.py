@@ -43,7 +43,7 @@ def run_tasks(
 ) -> list[Result | Failure]:
     """The result for each item, in order. `function` may be a closure; its results must be picklable.
 
-    `meanwhile` is called once, in this process: as one of several jobs, or else at the end.
+    `meanwhile` is called once, in this process: as one of several jobs, or at the end.
     With WAVESCOPE_DEBUG=1 everything runs in this process and exceptions pass, for debuggers and profilers.
     """
     debugging = os.environ.get("WAVESCOPE_DEBUG") == "1"
@@ -108,7 +108,8 @@ def _in_workers(
                 selector.register(worker, selectors.EVENT_READ, worker)
                 worker.assign(next_batch())
 
-        if jobs > 1:
+        # With many items, a worker would sit idle through most of it, and hold a copy of the memory that it changes.
+        if jobs > 1 and len(pending) <= _TASKS_PER_WORKER:
             keep_busy(jobs - 1)
             meanwhile()
         while True:
