@@ -8,6 +8,7 @@ from collections.abc import Set
 from functools import lru_cache
 
 from wavescope.syntax.brackets import closing
+from wavescope.syntax.directives import blank_spans
 from wavescope.syntax.words import find_word, words_of
 from wavescope.values.relevance import Relevance
 
@@ -48,7 +49,7 @@ def without_idle_checks(code: str, words: Set[str], relevance: Relevance) -> str
             close = closing(code, opening) if code.startswith("(", opening) else -1
             if close > 0 and _is_statement(code, start, close) and is_idle(code[opening:close]):
                 idle.append((start, close))
-    return _blanked(code, idle)
+    return blank_spans(code, sorted(idle))
 
 
 def without_nested_statements(function: str) -> str:
@@ -71,13 +72,4 @@ def _emptied(code: str, up_to_bracket: re.Pattern[str]) -> str:
     for found in up_to_bracket.finditer(code):
         if found.end() > insides[-1][1] and (close := closing(code, found.end() - 1)) > 0:
             insides.append((found.end(), close - 1))
-    return _blanked(code, insides[1:])
-
-
-def _blanked(code: str, spans: list[tuple[int, int]]) -> str:
-    pieces, copied = [], 0
-    for start, end in sorted(spans):
-        if start >= copied:
-            pieces += [code[copied:start], " " * (end - start)]
-            copied = end
-    return "".join(pieces) + code[copied:]
+    return blank_spans(code, insides[1:])

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from typing import NamedTuple
 
 from wavescope.detectors.detection import Context, Detection, detector
@@ -13,7 +14,7 @@ from wavescope.knowledge.catalogue import ApiFact
 from wavescope.knowledge.libraries import Caveat, Gap, Library
 from wavescope.knowledge.targets import version_text
 from wavescope.model import Work
-from wavescope.program import Program, Site
+from wavescope.program import Node, Program
 
 MISSING = "library/missing-api"
 NO_DROP_IN = "library/no-drop-in"
@@ -38,21 +39,21 @@ def unported_uses(context: Context) -> Iterator[Detection]:
     uses = context.shared(library_uses)
     included = {use.fact.library for use in uses if use.form == "include"}
     probed = probed_libraries(uses)
+    is_unused_macro = cache(partial(_is_unused_macro, context.program))
     for (cause, is_seen), members in _grouped(uses).items():
         detection = _describe(cause, members, context)
         if cause.library in probed and not is_seen:
             detection.guarded_by = f"{cause.library.name} is used only where __has_include finds it"
         if cause.rule == NO_DROP_IN and cause.library not in included and not any(use.fact.listed for use in members):
             detection.confidence = "medium"  # known by the spelling of its names alone
-        if is_seen and all(_is_in_unused_macro(use.site, context.program) for use in members):
+        if is_seen and all(is_unused_macro(use.site.owner) for use in members):
             detection.confidence = "low"
             detection.message += " Only macros that nothing here uses are affected."
         yield detection
 
 
-def _is_in_unused_macro(site: Site, program: Program) -> bool:
+def _is_unused_macro(program: Program, macro: Node | None) -> bool:
     """It compiles, but code outside the tree may use the macro."""
-    macro = site.owner
     if not macro or macro.kind != "macro" or program.graph.callers(macro):
         return False
     return all(mention.file.directive_at(mention.start) for mention in program.occurrences([macro.name]))

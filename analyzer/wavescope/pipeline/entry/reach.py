@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import structs
-from msgspec.structs import replace
 
 from wavescope.detectors import Context
 from wavescope.detectors.library.uses import library_uses
@@ -65,7 +64,7 @@ class Reach:
         """A context whose library uses and PTX statements are those that the entries reach."""
         uses = [use for use in context.shared(library_uses) if self.holds(use.site)]
         statements = [each for each in context.shared(ptx_statements) if self.holds(each.asm.place)]
-        return replace(context, _shared={library_uses: uses, ptx_statements: statements})
+        return structs.replace(context, _shared={library_uses: uses, ptx_statements: statements})
 
     def only(self, kernels: Sequence[Kernel]) -> list[Kernel]:
         return [kernel for kernel in kernels if kernel.id in self.kernels]
