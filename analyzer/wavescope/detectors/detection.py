@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from wavescope.discover import BuildKnowledge, Tree
 from wavescope.knowledge.targets import Target, Version
-from wavescope.model import Confidence, FileNote, Impact, Work
+from wavescope.model import Confidence, FileNote, Impact, Witness, Work
 from wavescope.program import Node, Program, Site
 from wavescope.runtime.cache import Cache
 from wavescope.settings import Settings
@@ -63,6 +63,7 @@ class Detection(Struct, kw_only=True):
     target_fixes: dict[str, str] = {}
     kernels: Sequence[Node] | None = None  # where the call graph cannot tell
     guarded_by: str = ""  # a reason makes the whole finding guarded
+    witness: Witness | None = None
 
 
 Detector = Callable[[Context], Iterable[Detection]]

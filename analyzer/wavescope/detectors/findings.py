@@ -86,6 +86,7 @@ def _finding(
             each.id: detection.target_fixes[each.id] for each in targets if each.id in detection.target_fixes
         },
         status_reason="" if status == "open" else detection.guarded_by or program.guard(sites[0], target),
+        witness=detection.witness,
     )
 
 

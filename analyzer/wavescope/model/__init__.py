@@ -27,10 +27,12 @@ from wavescope.model.finding import (
     Location,
     Role,
     Status,
+    Witness,
     Work,
     open_findings,
     severity_order,
 )
+from wavescope.model.gap import Gap, GapKind
 from wavescope.model.inventory import ApiGap, ApiVerdict, LibraryUse, PtxClass, PtxReplacement, PtxUse
 from wavescope.model.kernel import Function, FunctionKind, Kernel, Launch
 from wavescope.model.portfolio import Portfolio, Repository, RuleSpread, TargetSummary
@@ -57,6 +59,8 @@ __all__ = [
     "Finding",
     "Function",
     "FunctionKind",
+    "Gap",
+    "GapKind",
     "Impact",
     "Kernel",
     "KernelEffort",
@@ -82,6 +86,7 @@ __all__ = [
     "TargetSummary",
     "Tier",
     "VendoredLibrary",
+    "Witness",
     "Work",
     "open_findings",
     "severity_order",

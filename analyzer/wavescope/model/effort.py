@@ -4,6 +4,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct, field
 
+from wavescope.model.gap import Gap
+
 Tier = Literal["ready", "mechanical", "rework", "rewrite"]
 Basis = Literal["fitted", "judgement"]
 
@@ -52,6 +54,7 @@ class KernelEffort(Struct, kw_only=True):
     budgets: Budgets = field(default_factory=Budgets)
     breakdown: list[EffortItem] = []
     note: str = ""  # why the tier is what it is, where the breakdown does not show it
+    gaps: list[Gap] = []  # whatever the tier
 
 
 class PlanStep(Struct, kw_only=True):

@@ -43,6 +43,17 @@ class CallStep(Struct, kw_only=True):
     line: int
 
 
+class Witness(Struct, kw_only=True, frozen=True):
+    """An emulated launch that shows the fault."""
+
+    text: str  # all of it in words: "with a block of 256, thread 32 reads lane 31 of the other group"
+    grid: tuple[int, int, int]  # on the target
+    block: tuple[int, int, int]
+    thread: int | None = None  # its number in the block, x first; None if the whole launch is at fault
+    on_nvidia: str = ""  # what that thread, or the launch, gets
+    on_target: str = ""
+
+
 class Finding(Struct, kw_only=True):
     """One root cause. The first location is the primary one."""
 
@@ -62,6 +73,7 @@ class Finding(Struct, kw_only=True):
     work: dict[str, Work] = {}  # by target: the kind of work that the fix is
     target_fixes: dict[str, str] = {}  # by target, where the fix differs between them
     status_reason: str = ""  # the guard that hides it, or the reason given for suppressing it
+    witness: Witness | None = None
 
 
 def severity_order(finding: Finding) -> tuple[int, int, str, int, int, str, str]:
