@@ -96,7 +96,7 @@ def test_every_kernel_is_tied_to_a_launch(audit):
 
 def test_sample_has_kernels_in_every_tier():
     audit = wavescope.audit(SAMPLES / "tinyllm", targets=["gfx942"])
-    assert {kernel.targets["gfx942"].tier for kernel in audit.kernels} == set(TIERS)
+    assert {kernel.targets["gfx942"].tier for kernel in audit.kernels} == set(TIERS) - {"unknown"}
 
 
 @pytest.mark.parametrize("rocm", ["7.2", None])

@@ -1,13 +1,13 @@
-"""Detectors are functions from a `Context` to `Detection`s, registered with `@detector("<rule id>", ...)`."""
+"""Detectors take a `Context` and yield `Detection`s and `Unchecked`s. `@detector("<rule id>", ...)` registers one."""
 
 import importlib
 import pkgutil
 
-from wavescope.detectors.detection import DETECTORS, Context, Detection, Detector, detector
+from wavescope.detectors.detection import DETECTORS, Context, Detection, Detector, Unchecked, detector
 from wavescope.detectors.findings import findings_of
 from wavescope.model import Finding, severity_order
 
-__all__ = ["Context", "Detection", "all_detectors", "detect", "detector"]
+__all__ = ["Context", "Detection", "Unchecked", "all_detectors", "detect", "detector"]
 
 
 def all_detectors() -> dict[Detector, tuple[str, ...]]:
@@ -25,8 +25,11 @@ def detect(context: Context) -> list[Finding]:
 
     def run_the_rest() -> None:
         for function in waiting:
-            for detection in function(context):
-                findings.extend(findings_of(detection, context))
+            for result in function(context):
+                if isinstance(result, Unchecked):
+                    context.unchecked.append(result)
+                else:
+                    findings.extend(findings_of(result, context))
 
     context.meanwhile = run_the_rest
     run_the_rest()

@@ -7,12 +7,26 @@ from msgspec import Struct
 
 from wavescope.discover import BuildKnowledge, Tree
 from wavescope.knowledge.targets import Target, Version
-from wavescope.model import Confidence, FileNote, Impact, Witness, Work
+from wavescope.model import Confidence, FileNote, GapKind, Impact, Witness, Work
 from wavescope.program import Node, Program, Site
 from wavescope.runtime.cache import Cache
 from wavescope.settings import Settings
 
 T = TypeVar("T")
+
+
+class Unchecked(Struct, frozen=True):
+    """Something that could hide a fault. It becomes a gap of each kernel behind it.
+
+    Without `kernels`, those are the ones that reach the site in a target's build, or that the function at the site
+    launches. A site outside any function stands for its whole file.
+    """
+
+    kind: GapKind
+    site: Site
+    reason: str
+    kernels: Sequence[Node] | None = None
+    targets: Sequence[Target] | None = None  # None: all that are audited
 
 
 class Context(Struct):
@@ -25,6 +39,7 @@ class Context(Struct):
     progress: Callable[[int, int], None]
     partial: list[FileNote] = []  # add a file here that could not be judged whole
     parsed: dict[str, int] = {}  # function ids, with the line of a syntax error or else 0
+    unchecked: list[Unchecked] = []  # what the detectors have yielded
     meanwhile: Callable[[], None] = lambda: None  # for a detector to call while it waits for workers
     _shared: dict[Callable[..., Any], Any] = {}
 
@@ -66,7 +81,7 @@ class Detection(Struct, kw_only=True):
     witness: Witness | None = None
 
 
-Detector = Callable[[Context], Iterable[Detection]]
+Detector = Callable[[Context], Iterable[Detection | Unchecked]]
 
 DETECTORS: dict[Detector, tuple[str, ...]] = {}
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from posixpath import dirname
 
 from wavescope.detectors import Context
+from wavescope.detectors.gaps import gaps_by_kernel
 from wavescope.effort.charges import Charges
 from wavescope.effort.hidden import HiddenWork
 from wavescope.effort.parcels import Parcel, by_kernel, pack
@@ -45,10 +46,14 @@ def _estimate_target(audit: Audit, context: Context, target: Target, model: Effo
     parcels, tuning = pack(ledger.close()), pack(optional.ledger.close())
     needs, tuning_needs = by_kernel(parcels), by_kernel(tuning)
     shares = dict(zip(needs, rounded_parts(map(_share, needs.values())), strict=True))
+    gaps = gaps_by_kernel(context, target)
     for kernel, node in zip(audit.kernels, kernels, strict=True):
         own, fast = needs.get(node.id, []), tuning_needs.get(node.id, [])
         effort = _kernel_effort(node, ledger.tier(node.id), own, fast, program, model)
         effort.share_lines, effort.note = shares.get(node.id, 0.0), hidden.notes.get(node.id, "")
+        effort.gaps = gaps.get(node.id, [])
+        if effort.gaps and effort.tier == "ready":
+            effort.tier = "unknown"
         kernel.targets[target.id] = effort
     return _target_effort(audit, target, parcels, tuning, needs, model)
 
@@ -118,6 +123,7 @@ def _target_effort(
         buckets[_bucket(parcel)] += parcel.cost.lines
         folders[dirname(parcel.path) or "."] += parcel.cost.lines
     tiers = Counter(kernel.targets[target.id].tier for kernel in audit.kernels)
+    with_gaps = {kernel.id for kernel in audit.kernels if kernel.targets[target.id].gaps}
     fitted, judged = rounded_parts([cost.fitted, cost.lines - cost.fitted])
     return TargetEffort(
         total=total,
@@ -129,7 +135,7 @@ def _target_effort(
         judgement_lines=judged,
         tiers={tier: tiers[tier] for tier in TIERS},
         folders=_rounded_values(dict(sorted(folders.items()))),
-        plan=make_plan(parcels, needs, {kernel.id: kernel.name for kernel in audit.kernels}, model),
+        plan=make_plan(parcels, needs, {kernel.id: kernel.name for kernel in audit.kernels}, with_gaps, model),
     )
 
 

@@ -6,7 +6,7 @@ price that a kernel ends with is about the cost per kernel of the best group tha
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from msgspec import Struct
 
@@ -25,23 +25,32 @@ class _Step(Struct):
 
 
 def make_plan(
-    parcels: Sequence[Parcel], needs: Mapping[str, list[Parcel]], names: Mapping[str, str], model: EffortModel
+    parcels: Sequence[Parcel],
+    needs: Mapping[str, list[Parcel]],
+    names: Mapping[str, str],
+    with_gaps: Set[str],
+    model: EffortModel,
 ) -> list[PlanStep]:
-    """`names` has every kernel by id, and `needs` the parcels of those that are not ready."""
+    """`names` has every kernel by id, and `needs` the parcels of those that need edits.
+
+    The kernels `with_gaps` take their turn like any other, but never count as ready.
+    """
     steps = [*_kernel_steps(needs, _prices(parcels)), *_other_steps(parcels)]
-    plan, done, ready = [], 0.0, len(names) - len(needs)
+    plan, done, ready = [], 0.0, len(names.keys() - needs.keys() - with_gaps)
     for step, lines in zip(steps, rounded_parts(step.lines for step in steps), strict=True):
         cost = Sum.joined(parcel.cost for parcel in step.parcels)
         effort = cost.estimate(model)
-        effort.lines, done, ready = lines, rounded(done + lines), ready + len(step.frees)
+        frees = sorted(set(step.frees) - with_gaps)
+        effort.lines, done, ready = lines, rounded(done + lines), ready + len(frees)
         plan.append(
             PlanStep(
                 title=_title(step, names),
                 findings=list(cost.findings),
                 effort=effort,
-                frees=sorted(step.frees),
+                frees=frees,
                 cumulative_lines=done,
                 kernels_ready=ready,
+                leaves_unknown=sorted(set(step.frees) & with_gaps),
             )
         )
     return plan

@@ -6,10 +6,10 @@ from msgspec import Struct, field
 
 from wavescope.model.gap import Gap
 
-Tier = Literal["ready", "mechanical", "rework", "rewrite"]
+Tier = Literal["ready", "unknown", "mechanical", "rework", "rewrite"]
 Basis = Literal["fitted", "judgement"]
 
-TIERS: tuple[Tier, ...] = get_args(Tier)  # cheapest first
+TIERS: tuple[Tier, ...] = get_args(Tier)  # cheapest first; `unknown` is `ready` with a gap
 
 
 class Rates(Struct, kw_only=True, frozen=True):
@@ -66,6 +66,7 @@ class PlanStep(Struct, kw_only=True):
     frees: list[str]  # ids of the kernels that are ready after this step and the earlier ones
     cumulative_lines: float
     kernels_ready: int
+    leaves_unknown: list[str] = []  # ids of the kernels that it would free, but for their gaps
 
 
 class TargetEffort(Struct, kw_only=True):

@@ -12,6 +12,7 @@ MEANINGS = {
     "build-error": "Does not compile for AMD.",
     "performance": "Correct, but slower than it could be.",
     "ready": "Needs no edits by hand.",
+    "unknown": "Nothing to edit was found, but some of it could not be checked.",
     "mechanical": "Needs small edits with a known replacement.",
     "rework": "Needs changes to its logic.",
     "rewrite": "Needs a new design for this GPU.",

@@ -10,6 +10,7 @@ LABELS = {
     "build-error": "Build error",
     "performance": "Performance",
     "ready": "Ready",
+    "unknown": "Unknown",
     "mechanical": "Mechanical",
     "rework": "Rework",
     "rewrite": "Rewrite",

@@ -1,0 +1,33 @@
+"""Turns what the detectors left unchecked into the gaps of each kernel."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from wavescope.detectors.detection import Context, Unchecked
+from wavescope.knowledge.targets import Target
+from wavescope.model import Gap
+from wavescope.program import Node, Program
+
+
+def gaps_by_kernel(context: Context, target: Target) -> dict[str, list[Gap]]:
+    """Sorted and distinct, by kernel id."""
+    gaps: defaultdict[str, set[Gap]] = defaultdict(set)
+    for unchecked in context.unchecked:
+        if unchecked.targets is None or target in unchecked.targets:
+            site = unchecked.site
+            gap = Gap(kind=unchecked.kind, path=site.file.path, line=site.line, reason=unchecked.reason)
+            for kernel in _kernels(unchecked, context.program, target):
+                gaps[kernel.id].add(gap)
+    return {kernel: sorted(found) for kernel, found in gaps.items()}
+
+
+def _kernels(unchecked: Unchecked, program: Program, target: Target) -> Iterable[Node]:
+    site, graph = unchecked.site, program.graph_for(target)
+    if unchecked.kernels is not None:
+        return unchecked.kernels
+    if not program.is_live(site, target):
+        return ()
+    owners = [site.owner] if site.owner else [*site.file.functions, *site.file.macros]
+    reaching = {kernel for owner in owners for kernel in graph.kernels_reaching(owner)}
+    launched = {kernel for owner in owners if not owner.runs_on_device for kernel in graph.kernels_launched_by(owner)}
+    return [kernel for kernel in reaching | launched if program.is_built(kernel, target)]
