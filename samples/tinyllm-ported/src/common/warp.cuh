@@ -8,7 +8,7 @@ namespace tinyllm {
 
 #ifdef __HIP_PLATFORM_AMD__
 using LaneMask = unsigned long long;
-#define FULL_MASK 0xffffffffffffffffull
+#define FULL_MASK __activemask()  // HIP traps if a mask names a lane that is not active
 #else
 using LaneMask = unsigned;
 #define FULL_MASK 0xffffffffu
