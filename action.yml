@@ -19,6 +19,11 @@ inputs:
       Fail on a finding of this impact or worse: wrong-result, runtime-error, build-error, performance or never.
       By default what the configuration says, or never.
     default: ""
+  fail-on-unknown:
+    description: >-
+      Also fail on a kernel that is unknown, or after a comparison newly so (true or false).
+      By default what the configuration says, or false.
+    default: ""
   min-confidence:
     description: Report and gate on findings this sure or surer (high, medium or low). By default medium.
     default: ""
@@ -102,6 +107,7 @@ runs:
         INPUT_TARGETS: ${{ inputs.targets }}
         INPUT_ROCM: ${{ inputs.rocm }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_FAIL_ON_UNKNOWN: ${{ inputs.fail-on-unknown }}
         INPUT_MIN_CONFIDENCE: ${{ inputs.min-confidence }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_DIFF: ${{ inputs.diff }}

@@ -42,6 +42,6 @@ function curve(target, left, width) {
 
 /** Says why the curve ends flat. */
 function curveNote({ plan }) {
-  const rest = sum(plan.slice(plan.findLastIndex((step) => step.frees.length) + 1).map((step) => step.effort.lines));
+  const rest = sum(plan.slice(plan.findLastIndex((step) => finishedBy(step).length) + 1).map((step) => step.effort.lines));
   return rest > 0 && `No kernel waits for the last ${counted(rest, "line")}, such as host code, library calls and build files.`;
 }

@@ -24,7 +24,7 @@ for (const kernel of kernels) {
 }
 
 for (const finding of findings) {
-  for (const key of ["rule", "cause", "title", "message", "fix", "reason"]) finding[key] = texts[finding[key]];
+  for (const key of ["rule", "cause", "title", "message", "fix", "reason", "witness"]) finding[key] = texts[finding[key]];
   finding.kernels = finding.kernels.map((at) => kernels[at]);
   for (const kernel of finding.kernels) kernel.findings.push(finding);
   finding.locations = finding.locations.map(([path, line, endLine, column, endColumn, role, label, excerpt, fn, ...more]) => ({
@@ -42,6 +42,9 @@ for (const finding of findings) {
 }
 
 for (const target of data.targets) target.unported = new Set(target.unported.map((at) => findings[at]));
+
+/** Positions of the kernels that have no edit left after a step. */
+const finishedBy = (step) => [...step.frees, ...step.leavesUnknown];
 
 const isOpen = (finding) => finding.status === "open" || finding.status === "baselined";
 const isPlanned = (finding, target) => isOpen(finding) || target.unported.has(finding);

@@ -49,6 +49,7 @@ function findingBody(finding, withSources = false) {
       "dl",
       { class: "explanation" },
       Boolean(finding.reason) && entry(STATUS_NOTES[finding.status] ?? "Note", sentence(finding.reason)),
+      Boolean(finding.witness) && entry("In an emulated launch", sentence(finding.witness)),
       rule && entry("Why it breaks", prose(rule.why)),
       Boolean(fix) && entry("Fix", sentence(fix), "fix"),
       finding.kernels.length > 0 &&

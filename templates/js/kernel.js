@@ -36,6 +36,12 @@ function breakdownTable({ breakdown }) {
   return table("Effort breakdown", "", heads, rows);
 }
 
+function gapList({ gaps }) {
+  const row = ([path, line, reason]) => el("li", {}, placeLink({ path: texts[path], line }), el("span", {}, sentence(texts[reason])));
+  const rows = firstFew(gaps, 6, row, (button) => el("li", {}, button));
+  return [el("h2", {}, "What was not checked"), el("div", { class: "card" }, el("ul", { class: "notes gaps" }, rows))];
+}
+
 function kernelFindings(kernel, toFix, faults) {
   const home = functions[route.get("in")];
   const rows = byCause(faults.get(home) ?? toFix).flatMap((cause) => cause.members);
@@ -70,6 +76,7 @@ function showKernel() {
     head(el("h1", { class: "name", tabindex: -1 }, breakable(kernel.name)), el("p", {}, placeLink(kernel), ` on ${route.target.product}`)),
     effort && kernelFigures(effort, toFix),
     Boolean(texts[effort?.note]) && el("p", { class: "notice" }, prose(texts[effort.note])),
+    effort?.gaps.length > 0 && gapList(effort),
     el("h2", {}, "Call graph"),
     callGraph(kernel, faults, byId("kernel").clientWidth - CARD_FRAME),
     el(

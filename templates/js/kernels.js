@@ -11,6 +11,7 @@ const KERNEL_COLUMNS = [
 ];
 const KERNEL_SUBSETS = new Map([
   ["silent", (row) => row.silent > 0],
+  ["gaps", (row) => row.effort.gaps.length > 0],
   ["differing", (row) => new Set(Object.values(row.kernel.targets).map((effort) => effort.tier)).size > 1],
   ["unlaunched", (row) => row.kernel.launches.length === 0],
 ]);
@@ -28,7 +29,7 @@ function kernelRows(target) {
 function filteredKernels() {
   const matches = matcher(route.get("q"));
   const inSubset = KERNEL_SUBSETS.get(route.get("only")) ?? (() => true);
-  const freed = chosenStep() && new Set(chosenStep().frees.map((at) => kernels[at]));
+  const freed = chosenStep() && new Set(finishedBy(chosenStep()).map((at) => kernels[at]));
   return kernelRows(route.target).filter(
     (row) =>
       [row.effort.tier, ""].includes(route.get("tier")) &&
@@ -80,7 +81,7 @@ function showKernels() {
   fill(
     byId("kernel-tally"),
     el("b", {}, counted(rows.length, "kernel")),
-    chosenStep() && el("span", {}, `freed by step ${route.get("step")}`),
+    chosenStep() && el("span", {}, `${chosenStep().leavesUnknown.length ? "with no edit left after" : "freed by"} step ${route.get("step")}`),
     ["q", "tier", "only", "step"].some(route.get) && el("a", { href: linkTo("kernels") }, "Clear filters"),
   );
   const nothing = kernels.length ? "No kernel matches." : "The audited source defines no kernel.";

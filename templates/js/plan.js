@@ -4,7 +4,7 @@ const STEPS_PER_PAGE = 20;
 const rateInputs = { slow: byId("rate-slow"), fast: byId("rate-fast") };
 
 function stepFiles(step) {
-  const places = step.findings.length ? step.findings.map((at) => findings[at].locations[0]) : step.frees.map((at) => kernels[at]);
+  const places = step.findings.length ? step.findings.map((at) => findings[at].locations[0]) : finishedBy(step).map((at) => kernels[at]);
   const [first, ...others] = new Set(places.map((place) => place.path));
   return first && el("span", {}, el("span", { class: "name" }, breakable(first)), others.length > 0 && ` and ${counted(others.length, "more file")}`);
 }
@@ -29,6 +29,8 @@ function stepRow(step, at, done) {
       "p",
       { class: "about" },
       step.frees.length > 0 && el("a", { href: linkTo("kernels", { step: at + 1 }) }, `Frees ${counted(step.frees.length, "kernel")}`),
+      step.leavesUnknown.length > 0 &&
+        el("a", { href: linkTo("kernels", { step: at + 1, only: "gaps" }) }, `Leaves ${counted(step.leavesUnknown.length, "kernel")} unknown`),
       step.findings.length > 0 && el("a", { href: linkTo("findings", { step: at + 1 }) }, counted(step.findings.length, "finding")),
       hasSilent && tag("wrong-result"),
       stepFiles(step),
@@ -55,7 +57,7 @@ function showPlan() {
     byId("plan-totals"),
     figure("Engineer-days left", span(...left.days), `${number(left.done.size)} of ${counted(target.plan.length, "step")} done`, "days-left"),
     figure("Lines left", number(left.lines), left.high > left.low && span(left.low, left.high), "lines-left"),
-    figure("Kernels ready", number(left.ready), `of ${number(kernelRows(target).length)}`, "kernels-ready"),
+    figure("Kernels ready", number(left.ready), `of ${number(kernelRows(target).length)}${left.unknown ? `; ${number(left.unknown)} unknown` : ""}`, "kernels-ready"),
   );
   const bySize = route.get("order") === "size";
   const size = (at) => (bySize ? target.plan[at].effort.lines : 0);

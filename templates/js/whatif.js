@@ -32,6 +32,7 @@ function setDone(target, at, isDone) {
 function workLeft(target) {
   const done = doneSteps(target);
   const left = (key) => (done.size ? sum(target.plan.filter((_, at) => !done.has(at)).map((step) => step.effort[key])) : target.total[key]);
+  const finished = (waits) => waits.filter((steps) => steps.every((at) => done.has(at))).length;
   const [low, high] = [left("low_lines"), left("high_lines")];
   return {
     done,
@@ -39,7 +40,8 @@ function workLeft(target) {
     low,
     high,
     days: done.size ? daysFor(low, high) : totalDays(target),
-    ready: target.ready + target.waits.filter((steps) => steps.every((at) => done.has(at))).length,
+    ready: target.ready + finished(target.waits),
+    unknown: target.unknown + finished(target.unknownWaits),
   };
 }
 

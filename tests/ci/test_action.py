@@ -146,6 +146,19 @@ def test_a_push_reports_everything_and_its_audit_serves_as_a_baseline(faulty_req
     assert (job.exit_code, places(job.log)) == (1, [("gpu/later.cu", 2)])
 
 
+def test_a_newly_unknown_kernel_or_an_unreadable_source_fails_the_gate(tmp_path, runner_temp):
+    request = PullRequest(tmp_path, runner_temp, {"gpu/added.cu": clean("added").replace("2.0f", "mystery()")})
+    checkout = request.check_out("--depth=2")
+    job = request.run(GATED | {"fail-on-unknown": "true"})
+    assert (job.exit_code, job.outputs["gate"], places(job.log)) == (1, "failed", [("gpu/added.cu", 2)])
+    assert "and 1 newly unknown kernel." in job.summary
+    (checkout.root / "gpu/lost.cu").symlink_to("nowhere.cu")
+    job = request.run(GATED | {"upload-html": "true"})
+    assert (job.exit_code, job.outputs["gate"], annotations(job.log)[0]["level"]) == (2, "failed", "error")
+    assert "gpu/lost.cu" in job.summary
+    assert "actions/upload-artifact" in job.used
+
+
 def test_a_merge_queue_is_compared_with_its_base(faulty_request):
     faulty_request.check_out("--depth=2")
     faulty_request.payload = {"merge_group": {"base_sha": faulty_request.origin.git("rev-parse", "main")}}

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wavescope.cli.audit import GATE_FAILED, audit_and_compare
+from wavescope.cli.audit import audit_and_compare
 from wavescope.cli.outputs import tell_warnings
 from wavescope.cli.streams import tell, write_result
+from wavescope.cli.verdict import ANALYSIS_FAILED, verdict_on
 from wavescope.errors import WavescopeError
 from wavescope.report import RenderOptions, render
 
@@ -39,8 +40,9 @@ def command() -> int:
 
 
 def _run() -> int:
+    from wavescope.report.github import workflow_command
+    from wavescope.report.markdown_text import prose
     from wavescope.triage.config import load_settings
-    from wavescope.triage.gate import failing_findings
 
     path = Path(_input("path") or ".")
     config = load_settings(
@@ -49,26 +51,36 @@ def _run() -> int:
         targets=re.findall(r"[^\s,]+", _input("targets")),
         rocm=_input("rocm"),
         fail_on=_input("fail-on"),
+        fail_on_unknown=_switch("fail-on-unknown"),
         min_confidence=_input("min-confidence"),
         baseline=_input("baseline"),
     )
     audit = _audit(path, config)
     options = RenderOptions(min_confidence=config.min_confidence)
     files = _write_reports(audit, options)
-    failing = len(failing_findings(audit, config.fail_on, config.min_confidence))
-    verdict = _verdict(audit, config, failing)
-    outputs = _counts(audit, config) | {"gate": "failed" if failing else "passed"} | files
+    exit_code, reason = verdict_on(audit, config)
+    verdict = reason and f"Gate {'failed' if exit_code else 'passed'}: {reason}."
+    outputs = _counts(audit, config) | {"gate": "failed" if exit_code else "passed"} | files
     _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
-    _append("GITHUB_STEP_SUMMARY", render(audit, "markdown", options) + (verdict and f"\n**{verdict}**\n"))
+    _append("GITHUB_STEP_SUMMARY", render(audit, "markdown", options) + (verdict and f"\n**{prose(verdict)}**\n"))
+    if exit_code == ANALYSIS_FAILED:  # first, since GitHub shows only so many
+        write_result(workflow_command("error", verdict, title="wavescope could not finish") + "\n", for_people=False)
     write_result(render(audit, "github", options), for_people=False)
     tell_warnings(audit)
     if verdict:
         tell(verdict)
-    return GATE_FAILED if failing else 0
+    return exit_code
 
 
 def _input(name: str) -> str:
     return os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip()
+
+
+def _switch(name: str) -> bool | None:
+    answers = {"true": True, "false": False, "": None}
+    if (word := _input(name).lower()) not in answers:
+        raise WavescopeError(f"{name} cannot be {_input(name)!r}; choose from true, false")
+    return answers[word]
 
 
 def _audit(path: Path, config: Config) -> Audit:
@@ -144,15 +156,6 @@ def _counts(audit: Audit, config: Config) -> dict[str, object]:
         "fixed": len(audit.comparison.fixed) if audit.comparison else 0,
         "kernels": len(audit.kernels),
     }
-
-
-def _verdict(audit: Audit, config: Config, failing: int) -> str:
-    from wavescope.report.wording import counted
-
-    if config.fail_on is None:
-        return ""
-    findings = counted(failing, "new finding" if audit.comparison else "open finding")
-    return f"Gate {'failed' if failing else 'passed'}: {findings} of impact {config.fail_on} or worse."
 
 
 def _append(variable: str, text: str) -> None:

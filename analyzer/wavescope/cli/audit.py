@@ -11,13 +11,11 @@ from wavescope.cli.options import PATH, Analysis, analysis_options, choice, min_
 from wavescope.cli.outputs import Outputs
 from wavescope.cli.progress import progress_bar
 from wavescope.cli.streams import tell
+from wavescope.cli.verdict import ANALYSIS_FAILED, verdict_on
 from wavescope.model import IMPACTS, Audit, Confidence
-from wavescope.report.wording import counted
 
 if TYPE_CHECKING:
     from wavescope.triage.config import Config
-
-GATE_FAILED = 1
 
 
 @click.command("audit")
@@ -30,6 +28,11 @@ GATE_FAILED = 1
     metavar="IMPACT",
     help=f"Exit with 1 on an open finding of this impact or worse: {', '.join(IMPACTS)}, or never (default).",
 )
+@click.option(
+    "--fail-on-unknown/--no-fail-on-unknown",
+    default=None,
+    help="Also exit with 1 on a kernel that is unknown; after a comparison, newly so.",
+)
 @click.option("--baseline", type=PATH, metavar="FILE", help="Report only what this earlier JSON audit does not hold.")
 @click.option("--diff", "ref", metavar="REF", help="Report only what is new since this git commit.")
 @analysis_options
@@ -39,26 +42,28 @@ def command(
     analysis: Analysis,
     min_confidence: Confidence | None,
     fail_on: str | None,
+    fail_on_unknown: bool | None,
     baseline: Path | None,
     ref: str | None,
 ) -> int:
     """Report what breaks on AMD GPUs in PATH, a folder or one file (default: .), and what the port costs.
 
-    Exits with 0, with 1 if the --fail-on gate fails, or with 2 after an error.
+    Exits with 0, with 1 if the gate fails, or with 2 after an error or if a gate rests on a failed analysis.
     """
-    from wavescope.triage.gate import failing_findings
-
     if baseline and ref is not None:
         raise click.UsageError("--baseline and --diff each name what to compare with; give one.")
-    config = analysis.load(path, fail_on=fail_on, min_confidence=min_confidence, baseline=baseline)
+    config = analysis.load(
+        path, fail_on=fail_on, fail_on_unknown=fail_on_unknown, min_confidence=min_confidence, baseline=baseline
+    )
     outputs.check(reading=path)
     audit = audit_and_compare(path, config, ref)
     outputs.write(audit, config.min_confidence)
-    if failing := failing_findings(audit, config.fail_on, config.min_confidence):
-        findings = counted(len(failing), "new finding" if audit.comparison else "open finding")
-        tell(f"gate failed: {findings} of impact {config.fail_on} or worse")
-        return GATE_FAILED
-    return 0
+    exit_code, reason = verdict_on(audit, config)
+    if exit_code == ANALYSIS_FAILED:
+        tell(f"the gate cannot pass: {reason}", "error")
+    elif exit_code:
+        tell(f"gate failed: {reason}")
+    return exit_code
 
 
 def audit_and_compare(path: Path, config: Config, ref: str | None = None) -> Audit:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from wavescope.cli import options
-from wavescope.cli.outputs import check_outputs, tell_warnings, tell_written
+from wavescope.cli.outputs import check_outputs, tell_unread, tell_warnings, tell_written
 from wavescope.cli.progress import progress_bar
 from wavescope.cli.streams import terminal_for, write_result
 from wavescope.model import Confidence
@@ -42,5 +42,6 @@ def command(
         audit = run_audit(path, replace(config.settings, entries=()), progress)
     briefs = briefs_for(name, audit, config.min_confidence)
     write_result(render_briefs(briefs, format, terminal_for(output)), output, for_people=format == "text")
+    tell_unread(audit)
     tell_warnings(audit)
     tell_written(output)

@@ -51,7 +51,7 @@ class Analysis:
     no_cache: bool = False
 
     def load(self, path: Path, **more_flags: Any) -> Config:
-        """These flags, and any of `fail_on`, `min_confidence` and `baseline`, over the configuration for `path`."""
+        """These flags, and any that set the gate or the baseline, over the configuration for `path`."""
         from wavescope.triage.config import load_settings
 
         return load_settings(path, self.config_file, **self.flags(path), **more_flags)

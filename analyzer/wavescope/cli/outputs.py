@@ -44,6 +44,8 @@ class Outputs:
         if self.html:
             write_result(render(audit, "html", options), self.html)
         write_result(render_in_parts(audit, self.format, options), self.output, for_people=self.format == "text")
+        if self.format == "csv":  # which has no summary
+            tell_unread(audit)
         tell_warnings(audit)
         tell_written(self.output, self.html)
 
@@ -51,6 +53,13 @@ class Outputs:
 def tell_warnings(audit: Audit) -> None:
     for warning in audit.warnings:
         tell(warning, "warning")
+
+
+def tell_unread(audit: Audit) -> None:
+    from wavescope.report.unchecked import named_files, unread_files
+
+    for title, notes in unread_files(audit):
+        tell(f"{title.lower()}, {named_files(notes)}", "warning")
 
 
 def tell_written(*outputs: Path | None) -> None:

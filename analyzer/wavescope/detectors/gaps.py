@@ -1,7 +1,7 @@
 """Turns what the detectors left unchecked into the gaps of each kernel."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from wavescope.detectors.detection import Context, Unchecked
 from wavescope.knowledge.targets import Target
@@ -22,12 +22,17 @@ def gaps_by_kernel(context: Context, target: Target) -> dict[str, list[Gap]]:
 
 
 def _kernels(unchecked: Unchecked, program: Program, target: Target) -> Iterable[Node]:
-    site, graph = unchecked.site, program.graph_for(target)
+    site = unchecked.site
     if unchecked.kernels is not None:
         return unchecked.kernels
     if not program.is_live(site, target):
         return ()
-    owners = [site.owner] if site.owner else [*site.file.functions, *site.file.macros]
+    return kernels_behind([site.owner] if site.owner else [*site.file.functions, *site.file.macros], program, target)
+
+
+def kernels_behind(owners: Sequence[Node], program: Program, target: Target) -> list[Node]:
+    """Those of a target's build that reach one of these functions, or that one of them launches."""
+    graph = program.graph_for(target)
     reaching = {kernel for owner in owners for kernel in graph.kernels_reaching(owner)}
     launched = {kernel for owner in owners if not owner.runs_on_device for kernel in graph.kernels_launched_by(owner)}
     return [kernel for kernel in reaching | launched if program.is_built(kernel, target)]

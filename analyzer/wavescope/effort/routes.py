@@ -14,6 +14,8 @@ from wavescope.model import Audit, Route, RouteBlocker
 from wavescope.program import Node, Site, SourceFile
 
 _PARTLY = Claim("", "unknown", "Only a part of the library is supported, so check each call.")
+_UNREAD = Claim("", "unknown", "The audit could not read some of the code that these kernels need.")
+_UNREAD_KINDS = ("unknown-call", "missing-header", "syntax")
 
 
 class _Demands(Struct):
@@ -22,6 +24,7 @@ class _Demands(Struct):
     instructions: dict[tuple[str, str], set[str]] = {}  # by family title and name
     calls: dict[tuple[Library, str], set[str]] = {}
     features: dict[tuple[str, str], set[str]] = {}  # by title and id
+    unread: set[str] = set()
 
 
 def judge_routes(audit: Audit, context: Context) -> list[Route]:
@@ -56,6 +59,10 @@ class _Collector:
                 found.update(self._kernels_at(site) or ())
             if found & self._kernels:
                 demands.features[feature.title, feature.id] = found & self._kernels
+        for kernel in audit.kernels:
+            gaps = (gap for effort in kernel.targets.values() for gap in effort.gaps)
+            if kernel.id in self._kernels and any(gap.kind in _UNREAD_KINDS for gap in gaps):
+                demands.unread.add(kernel.id)
         return demands
 
     def _kernels_at(self, site: Site) -> frozenset[str] | None:
@@ -94,6 +101,8 @@ def _judge(facts: RouteFacts, demands: _Demands, kernels: list[str], audit: Audi
 
 
 def _claims(facts: RouteFacts, demands: _Demands) -> Iterator[tuple[str, Claim, set[str]]]:
+    if demands.unread:
+        yield "Code that was not read", _UNREAD, demands.unread
     for (title, name), kernels in demands.instructions.items():
         yield f"Inline PTX: {title}", claim_about(name, facts.instructions), kernels
     for (title, feature), kernels in demands.features.items():

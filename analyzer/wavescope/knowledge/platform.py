@@ -1,6 +1,5 @@
 """Predefined macros, build switches and attribute macros: `rules/platform.toml`."""
 
-import re
 from functools import cache
 
 from msgspec import Struct
@@ -33,7 +32,6 @@ class AttributeMacros(Struct, forbid_unknown_fields=True):
 class Platform(Struct, forbid_unknown_fields=True):
     sources: list[str]
     gpu_markers: list[str]
-    builtin_calls: str
     macros: PlatformMacros
     values: PlatformValues
     attributes: AttributeMacros
@@ -42,7 +40,3 @@ class Platform(Struct, forbid_unknown_fields=True):
 @cache
 def platform() -> Platform:
     return load_toml("platform.toml", Platform)
-
-
-def is_builtin(name: str) -> bool:
-    return bool(re.fullmatch(platform().builtin_calls, name, re.VERBOSE))

@@ -1,6 +1,15 @@
 """The audit's data model. It is the JSON format too, so fields are only ever added, with defaults."""
 
-from wavescope.model.audit import SCHEMA_VERSION, Audit, Comparison, EffortChange, RuleInfo, Scope, TargetInfo
+from wavescope.model.audit import (
+    SCHEMA_VERSION,
+    Audit,
+    Comparison,
+    EffortChange,
+    RuleInfo,
+    Scope,
+    TargetInfo,
+    unknown_kernels,
+)
 from wavescope.model.coverage import Coverage, FileNote, VendoredLibrary
 from wavescope.model.effort import (
     TIERS,
@@ -90,4 +99,5 @@ __all__ = [
     "Work",
     "open_findings",
     "severity_order",
+    "unknown_kernels",
 ]

@@ -53,6 +53,7 @@ class Comparison(Struct, kw_only=True):
     fixed: list[Finding] = []
     kernels_before: int = 0
     effort: dict[str, EffortChange] = {}
+    newly_unknown: dict[str, list[str]] = {}  # by target, the ids of the kernels that were not unknown before
 
 
 class Audit(Struct, kw_only=True):
@@ -74,3 +75,16 @@ class Audit(Struct, kw_only=True):
     warnings: list[str] = []
     target_info: dict[str, TargetInfo] = {}
     rules: dict[str, RuleInfo] = {}  # those that have findings
+
+
+def unknown_kernels(audit: Audit) -> list[tuple[Kernel, list[str]]]:
+    """Each with the targets on which it is unknown; after a comparison, newly so."""
+    newly = (
+        {(id_, on) for on, ids in audit.comparison.newly_unknown.items() for id_ in ids} if audit.comparison else None
+    )
+    found = []
+    for kernel in audit.kernels:
+        targets = [target for target, effort in kernel.targets.items() if effort.tier == "unknown"]
+        if targets := [target for target in targets if newly is None or (kernel.id, target) in newly]:
+            found.append((kernel, targets))
+    return found

@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from wavescope.model.audit import SCHEMA_VERSION, TargetInfo
+from wavescope.model.coverage import FileNote
 from wavescope.model.effort import Estimate, Rates, Tier
 from wavescope.model.finding import Confidence, Impact
 
@@ -26,6 +27,8 @@ class Repository(Struct, kw_only=True):
     audit: str = ""  # the same for its JSON audit
     files: int = 0
     skipped_files: int = 0
+    skipped: list[FileNote] = []
+    partial: list[FileNote] = []
     lines: int = 0
     kernels: int = 0
     libraries: list[str] = []  # names of the NVIDIA libraries that it uses

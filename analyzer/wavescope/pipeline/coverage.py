@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from wavescope.detectors import Context
+from wavescope.detectors.unread.calls import unknown_calls
+from wavescope.discover.kinds import kind_of
 from wavescope.facts.collection import TreeFacts
-from wavescope.knowledge.platform import is_builtin
 from wavescope.model import Coverage, FileNote
-from wavescope.program import Node, Program
+from wavescope.program import Node
 
 _MOST_UNRESOLVED = 100
+_NOT_TO_BE_HAD = ("larger than", "not a regular file", "broken symbolic link")
 
 
 def describe_coverage(context: Context, facts: TreeFacts) -> Coverage:
@@ -19,10 +21,14 @@ def describe_coverage(context: Context, facts: TreeFacts) -> Coverage:
     problems = [FileNote(path=file.path, reason=each) for file in program.files for each in file.facts.problems]
     parsed = {node: context.parsed[node.id] for node in functions if node.id in context.parsed}
     launches = [launch for launch in program.graph.launch_sites if not launch.site.file.external]
+    lost = [
+        FileNote(path=each.site.file.path, reason=each.reason) for each in context.unchecked if each.kind == "failure"
+    ]
     return Coverage(
         files=len(read) + len(tree.ptx_files),
         skipped=_by_file([*tree.skipped, *facts.skipped]),
-        partial=_by_file([*problems, *_syntax_errors(parsed), *context.partial, *context.build.unread]),
+        partial=_by_file([*problems, *_syntax_errors(parsed), *context.partial, *lost, *context.build.unread]),
+        failed=_by_file([*filter(_is_unreadable, tree.skipped), *facts.skipped, *lost]),
         vendored=tree.vendored,
         not_built=_by_file(FileNote(path=path, reason=why) for path, why in context.build.not_built.items()),
         lines=sum(facts.surveys[path].lines for path in read),
@@ -32,8 +38,15 @@ def describe_coverage(context: Context, facts: TreeFacts) -> Coverage:
         functions_parsed_cleanly=sum(not line for line in parsed.values()),
         launches=len(launches),
         launches_resolved=sum(bool(launch.kernels) for launch in launches),
-        unresolved_calls=_unresolved_calls(program),
+        unresolved_calls=_unresolved_calls(context),
     )
+
+
+def _is_unreadable(note: FileNote) -> bool:
+    """As opposed to what is passed over on purpose, such as a build folder or a second link to a file."""
+    if note.reason.startswith("cannot be read"):
+        return True
+    return kind_of(note.path) in ("source", "ptx") and note.reason.startswith(_NOT_TO_BE_HAD)
 
 
 def _syntax_errors(parsed: Mapping[Node, int]) -> Iterator[FileNote]:
@@ -52,13 +65,7 @@ def _by_file(notes: Iterable[FileNote]) -> list[FileNote]:
     return [FileNote(path=path, reason="; ".join(reasons[path])) for path in sorted(reasons)]
 
 
-def _unresolved_calls(program: Program) -> dict[str, int]:
-    """The names that most kernel-side functions call without the tree or CUDA defining them."""
-    counts: Counter[str] = Counter()
-    known = program.symbols.functions.keys() | program.symbols.declarations.keys() | program.preprocessor.macros.keys()
-    for node in program.nodes.values():
-        if node.runs_on_device and program.graph.kernels_reaching(node):
-            calls = (call for part in node.facts.references for call in part.calls)
-            names = {call.name for call in calls if call.style == "free" and not call.qualifier} - known
-            counts.update(name for name in names if not is_builtin(name) and not node.declares(name))
+def _unresolved_calls(context: Context) -> dict[str, int]:
+    """The names that the most functions call."""
+    counts = Counter(name for name, _ in {(call.name, call.site.owner) for call in context.shared(unknown_calls)})
     return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))[:_MOST_UNRESOLVED])

@@ -5,6 +5,7 @@ import io
 from collections import Counter, defaultdict
 
 from wavescope.model import IMPACTS, Audit, Confidence, Finding, Kernel, Rates, open_findings
+from wavescope.report.review import clipped
 from wavescope.report.terminal import printable
 
 _COLUMNS = (
@@ -22,7 +23,9 @@ _COLUMNS = (
     *(impact.replace("-", "_") for impact in IMPACTS),
     "rules",
     "id",
+    "gaps",
 )
+_MOST_CELL_CHARACTERS = 30_000  # a spreadsheet's cell holds little more
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # some spreadsheets accept the full-width signs too
 
 
@@ -62,6 +65,7 @@ def _row(kernel: Kernel, target: str, findings: list[Finding], rates: Rates) -> 
         *(impacts[impact] for impact in IMPACTS),
         " ".join(sorted({finding.rule for finding in findings})),
         kernel.id,
+        clipped(" | ".join(f"{gap.path}:{gap.line}: {gap.reason}" for gap in effort.gaps), _MOST_CELL_CHARACTERS),
     ]
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from wavescope.model import Audit, Confidence, Finding, Impact, Location
+from wavescope.model import Audit, Confidence, FileNote, Finding, Impact, Location
 from wavescope.report.review import (
     anchors,
     clipped,
@@ -14,6 +14,7 @@ from wavescope.report.review import (
     rule_of,
 )
 from wavescope.report.terminal import printable
+from wavescope.report.unchecked import named_files, reported_gaps, unknown_count, unread_files
 from wavescope.report.wording import counted, some_of
 
 _LEVELS: dict[Impact, str] = {
@@ -26,6 +27,7 @@ _MOST_PER_LEVEL = 10  # GitHub shows no more for one step
 _MOST_CHARACTERS = 4096
 _MOST_TITLE_CHARACTERS = 255
 _MOST_OTHER_PLACES = 5
+_MOST_FILES = 20
 
 Annotation = tuple[Finding, Location]
 
@@ -33,19 +35,32 @@ Annotation = tuple[Finding, Location]
 def render_github(audit: Audit, *, min_confidence: Confidence = "medium") -> str:
     findings = ranked_findings(audit, min_confidence)
     candidates = list(_without_repeats(findings))
-    shown = _within_caps(candidates, notices=_MOST_PER_LEVEL)
-    if len(shown) < len(candidates):
-        shown = _within_caps(candidates, notices=_MOST_PER_LEVEL - 1)  # one notice tells of the rest
+    gaps = list(_gaps(audit))
+    notices = gaps[: _MOST_PER_LEVEL - 1]  # these matter more than notes on performance
+    shown = _within_caps(candidates, notices=_MOST_PER_LEVEL - len(notices))
+    if len(shown) + len(notices) < len(candidates) + len(gaps):
+        shown = _within_caps(candidates, notices=_MOST_PER_LEVEL - len(notices) - 1)  # one notice tells of the rest
     names = kernel_names(audit)
-    lines = [_annotation(audit, finding, location, names) for finding, location in shown]
-    if left_out := len(candidates) - len(shown):
+    lines = [_annotation(audit, finding, location, names) for finding, location in shown] + notices
+    if left_out := len(candidates) + len(gaps) - len(lines):
         message = (
             f"{counted(left_out, 'more annotation')} left out, since GitHub shows {_MOST_PER_LEVEL} of each level. "
             "The HTML and JSON reports hold them all."
         )
         lines.append(workflow_command("notice", message, title="wavescope"))
-    lines.append(f"wavescope: {counted(len(findings), 'new finding' if audit.comparison else 'open finding')}")
+    for title, notes in unread_files(audit):
+        files = [FileNote(path=repository_path(audit, note.path), reason=note.reason) for note in notes]
+        lines.append(printable(f"wavescope: {title.lower()}, {named_files(files, _MOST_FILES)}"))
+    found = counted(len(findings), "new finding" if audit.comparison else "open finding")
+    lines.append(f"wavescope: {', '.join(filter(None, [found, unknown_count(audit)]))}")
     return "\n".join(lines) + "\n"
+
+
+def _gaps(audit: Audit) -> Iterator[str]:
+    for shared in reported_gaps(audit):
+        gap = shared.gap
+        file, title = repository_path(audit, gap.path), f"Unknown kernel ({gap.kind})"
+        yield workflow_command("notice", shared.message, file=file, line=gap.line, title=title)
 
 
 def workflow_command(level: str, message: str, **properties: str | int) -> str:
@@ -101,6 +116,8 @@ def _annotation(audit: Audit, finding: Finding, location: Location, names: dict[
 
 def _paragraphs(audit: Audit, finding: Finding, location: Location, names: dict[str, str]) -> Iterator[str]:
     yield message_at(finding, location)
+    if finding.witness:
+        yield f"Witness: {finding.witness.text}"
     yield f"Fix: {finding.fix}"
     yield f"Impact: {finding.impact} on {', '.join(finding.targets)} ({finding.confidence} confidence)"
     if finding.kernels:

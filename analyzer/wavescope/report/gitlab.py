@@ -1,10 +1,14 @@
 """GitLab's Code Quality report."""
 
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from wavescope.model import Audit, Confidence, Impact, Location
 from wavescope.report.json import render_json
 from wavescope.report.review import anchors, message_at, ranked_findings, repository_path
+from wavescope.report.unchecked import reported_gaps, unread_files
 from wavescope.triage.fingerprints import Fingerprinter
 from wavescope.triage.matching import fault_locations, statement_place
 
@@ -30,7 +34,25 @@ def render_gitlab(audit: Audit, *, min_confidence: Confidence = "medium") -> str
         for finding in ranked_findings(audit, min_confidence)
         for location in _one_per_statement(anchors(finding) if audit.comparison else fault_locations(finding))
     ]
-    return render_json(entries)
+    return render_json([*entries, *_unchecked(audit)])
+
+
+def _unchecked(audit: Audit) -> Iterator[dict[str, object]]:
+    """Gaps and unread files, as entries of the lowest severity: the format has no other place for them."""
+    rows = [(f"unknown/{each.gap.kind}", each.message, each.gap.path, each.gap.line) for each in reported_gaps(audit)]
+    for title, notes in unread_files(audit):
+        rows += [("unknown/unread-file", f"{title}: {note.reason}", note.path, 1) for note in notes]
+    seen: Counter[tuple[str, str]] = Counter()
+    for check, description, path, line in sorted(rows, key=lambda row: row[2:]):
+        seen[check, path] += 1
+        identity = f"{check}\0{path}\0{seen[check, path]}".encode(errors="backslashreplace")
+        yield {
+            "description": description,
+            "check_name": check,
+            "fingerprint": hashlib.blake2b(identity, digest_size=8).hexdigest(),
+            "severity": "info",
+            "location": {"path": repository_path(audit, path), "lines": {"begin": line}},
+        }
 
 
 def _one_per_statement(locations: list[Location]) -> list[Location]:

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from urllib.parse import quote
 
-from wavescope.model import IMPACTS, Audit, Confidence, Finding, Location
+from wavescope.model import IMPACTS, Audit, Confidence, FileNote, Finding, Gap, Location
 from wavescope.report.markdown_text import code, prose, table
 from wavescope.report.review import anchors, clipped, kernel_names, message_at, ranked_findings, repository_path
+from wavescope.report.unchecked import MOST_NAMED, SharedGap, reported_gaps, unknown_count, unread_files
 from wavescope.report.wording import counted, figure, lines_with_range, some_of, span
 
 # Together within the 65,536 characters of a GitHub comment, and far below the 1 MiB of a job summary.
 _ROOM_FOR_FINDINGS = 40_000
-_ROOM_FOR_A_LIST = 6_000
+_ROOM_FOR_A_LIST = 4_000
 _MOST_FINDINGS = 30
 _MOST_OTHER_PLACES = 3
 _MOST_TEXT = 600
@@ -23,7 +24,7 @@ def render_markdown(audit: Audit, *, min_confidence: Confidence = "medium") -> s
     names = kernel_names(audit)
     entries = (_entry(audit, finding, names) for finding in findings[:_MOST_FINDINGS])
     fixed = audit.comparison.fixed if audit.comparison else []
-    skipped = audit.coverage.skipped
+    gaps = reported_gaps(audit)
     blocks = [
         f"## wavescope: {_headline(audit, findings)}",
         _scope(audit),
@@ -31,16 +32,19 @@ def render_markdown(audit: Audit, *, min_confidence: Confidence = "medium") -> s
         _effort_table(audit),
         findings and f"### {'New findings' if audit.comparison else 'Findings'}",
         _fitted(entries, len(findings), _ROOM_FOR_FINDINGS, separator="\n\n"),
+        gaps and f"### {'Newly unknown' if audit.comparison else 'Unknown'} kernels",
+        _fitted((_gap(audit, each) for each in gaps), len(gaps), _ROOM_FOR_A_LIST, separator="\n"),
         _folded("Fixed", [f"{code(f.rule)} in {_place_text(audit, f.locations[0])}" for f in fixed]),
         _folded("Warnings", [_text(warning) for warning in audit.warnings]),
-        _folded("Not audited", [f"{code(repository_path(audit, n.path))}: {_text(n.reason)}" for n in skipped]),
+        *(_folded(title, [_file(audit, note) for note in notes]) for title, notes in unread_files(audit)),
     ]
     return "\n\n".join(block for block in blocks if block) + "\n"
 
 
 def _headline(audit: Audit, findings: list[Finding]) -> str:
     noun = "new finding" if audit.comparison else "open finding"
-    return counted(len(findings), noun) if findings else f"no {noun}s"
+    found = counted(len(findings), noun) if findings else f"no {noun}s"
+    return ", ".join(filter(None, [found, unknown_count(audit)]))
 
 
 def _scope(audit: Audit) -> str:
@@ -71,6 +75,9 @@ def _counts(audit: Audit, findings: list[Finding]) -> str:
 def _effort_table(audit: Audit) -> str:
     headings = ["GPU", "Kernels ready", "Lines to edit (range)", "Days"]
     changes = audit.comparison.effort if audit.comparison else {}
+    has_unknown = any(effort.tiers.get("unknown") for effort in audit.effort.values())
+    if has_unknown:
+        headings.insert(2, "Unknown")
     rows = []
     for target, effort in audit.effort.items():
         info, change = audit.target_info.get(target), changes.get(target)
@@ -80,6 +87,8 @@ def _effort_table(audit: Audit) -> str:
             lines_with_range(effort.total),
             span(effort.low_days, effort.high_days),
         ]
+        if has_unknown:
+            row.insert(2, f"{effort.tiers.get('unknown', 0):,}")
         if change:
             row[1] += _change(change.ready_after - change.ready_before, str)
             row.append(_signed(round(change.lines_after - change.lines_before, 1), figure) or "0")
@@ -103,6 +112,7 @@ def _entry(audit: Audit, finding: Finding, names: dict[str, str]) -> str:
     lines = [
         f"**{finding.impact}** at {_place(audit, anchor)}: {_text(message_at(finding, anchor))}",
         anchor.excerpt.strip() and f"- Source: {code(clipped(anchor.excerpt.strip(), _MOST_EXCERPT))}",
+        f"- Witness: {_text(finding.witness.text)}" if finding.witness else "",
         f"- Fix: {_text(finding.fix)}",
         *(f"- See {_place(audit, p)}{p.label and ': '}{_text(p.label)}" for p in others[:_MOST_OTHER_PLACES]),
     ]
@@ -116,15 +126,26 @@ def _entry(audit: Audit, finding: Finding, names: dict[str, str]) -> str:
     return "\n".join(line for line in lines if line)
 
 
+def _gap(audit: Audit, shared: SharedGap) -> str:
+    kernels = some_of([code(name) for name in shared.kernel_names], MOST_NAMED)
+    return (
+        f"- {_place(audit, shared.gap)}: {_text(shared.gap.reason)} ({kernels}; on {prose(', '.join(shared.targets))})"
+    )
+
+
+def _file(audit: Audit, note: FileNote) -> str:
+    return f"{code(repository_path(audit, note.path))}: {_text(note.reason)}"
+
+
 def _text(text: str) -> str:
     return prose(clipped(text, _MOST_TEXT))
 
 
-def _place_text(audit: Audit, location: Location) -> str:
+def _place_text(audit: Audit, location: Location | Gap) -> str:
     return code(f"{repository_path(audit, location.path)}:{location.line}")
 
 
-def _place(audit: Audit, location: Location) -> str:
+def _place(audit: Audit, location: Location | Gap) -> str:
     scope = audit.scope
     if not (scope.commit and scope.web_url.startswith(("https://", "http://"))):
         return _place_text(audit, location)

@@ -4,7 +4,8 @@ from urllib.parse import unquote
 
 from wavescope.model import TIERS, Portfolio, Repository, TargetSummary
 from wavescope.report.terminal import Cell, Terminal, heading_row, page
-from wavescope.report.wording import counted, figure, rates_note, span
+from wavescope.report.unchecked import MOST_NAMED
+from wavescope.report.wording import counted, figure, rates_note, some_of, span
 
 _TOP_RULES = 5
 
@@ -18,7 +19,7 @@ def render_portfolio_text(portfolio: Portfolio, terminal: Terminal) -> str:
         *(_target_table(portfolio, audited, target, terminal) for target in portfolio.targets if audited),
         _common_problems(portfolio, terminal),
         _reports(audited, terminal),
-        _gaps(portfolio, terminal),
+        _unread(portfolio, terminal),
         terminal.wrap(f"Silent: findings that compile and give wrong results. {rates_note(portfolio.rates)}"),
     )
 
@@ -59,12 +60,16 @@ def _reports(audited: list[Repository], terminal: Terminal) -> list[str]:
     return _section("Reports", terminal.table(rows, "ll", "  "), terminal)
 
 
-def _gaps(portfolio: Portfolio, terminal: Terminal) -> list[str]:
+def _unread(portfolio: Portfolio, terminal: Terminal) -> list[str]:
     lines = []
     for repository in portfolio.repositories:
-        if repository.error or repository.skipped_files:
-            gap = repository.error or f"{counted(repository.skipped_files, 'file')} skipped"
-            lines += terminal.wrap(gap, f"  {repository.name}: ", lead_style="error" if repository.error else "")
+        lead = f"  {repository.name}: "
+        if repository.error:
+            lines += terminal.wrap(repository.error, lead, lead_style="error")
+        for fate, notes in ("skipped", repository.skipped), ("read in part", repository.partial):
+            if notes:
+                paths = some_of([note.path for note in notes], MOST_NAMED)
+                lines += terminal.wrap(f"{counted(len(notes), 'file')} {fate}: {paths}", lead)
     return _section("Not audited", lines, terminal)
 
 

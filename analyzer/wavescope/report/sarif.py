@@ -7,6 +7,7 @@ from wavescope.knowledge.rules import all_rules
 from wavescope.model import Audit, Confidence, Finding, Impact, Location, RuleInfo
 from wavescope.report.json import render_json
 from wavescope.report.review import anchors, clipped, message_at, ranked_findings, repository_path, rule_of
+from wavescope.report.unchecked import SharedGap, named_files, reported_gaps, unread_files
 from wavescope.report.wording import counted
 from wavescope.triage.fingerprints import function_name
 from wavescope.version import VERSION
@@ -77,17 +78,31 @@ def _invocation(audit: Audit, left_out: int) -> Json:
     notes = [*audit.warnings]
     if left_out:
         notes.append(f"{counted(left_out, 'more finding')} left out, since GitHub keeps {_MOST_RESULTS:,}.")
-    if skipped := len(audit.coverage.skipped):
-        notes.append(f"{counted(skipped, 'path')} skipped; the JSON report's coverage names them.")
+    notes += [f"{title}, {named_files(files, _MOST_LOCATIONS)}." for title, files in unread_files(audit)]
+    gaps = reported_gaps(audit)
+    if gaps[_MOST_RESULTS:]:
+        notes.append(f"{counted(len(gaps) - _MOST_RESULTS, 'more gap')} left out; the JSON report holds them all.")
     notifications = [{"level": "warning", "message": _message(note)} for note in notes]
+    notifications += [_gap(audit, each) for each in gaps[:_MOST_RESULTS]]
     return {"executionSuccessful": True, "toolExecutionNotifications": notifications}
+
+
+def _gap(audit: Audit, shared: SharedGap) -> Json:
+    """A notification, since it tells of the analysis and not of a fault."""
+    gap = shared.gap
+    return {
+        "level": "warning",
+        "message": _message(shared.message),
+        "locations": [_location(audit, Location(path=gap.path, line=gap.line, end_line=gap.line, role="evidence"))],
+        "properties": {"tier": "unknown", "kind": gap.kind, "targets": shared.targets},
+    }
 
 
 def _result(audit: Audit, finding: Finding, rule_index: int, most_locations: int) -> Json:
     anchor = anchors(finding)[0]
     others = sorted((place for place in finding.locations if place is not anchor), key=lambda place: not place.new)
     related = dict(enumerate(others[: most_locations - 1], start=1))
-    result = {
+    result: Json = {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.impact],
@@ -96,6 +111,8 @@ def _result(audit: Audit, finding: Finding, rule_index: int, most_locations: int
         "partialFingerprints": {"wavescope/v1": finding.fingerprint},
         "properties": {"impact": finding.impact, "confidence": finding.confidence, "targets": finding.targets},
     }
+    if finding.witness:
+        result["properties"]["witness"] = finding.witness
     if related:
         result["relatedLocations"] = [{"id": id_, **_location(audit, place)} for id_, place in related.items()]
     if finding.call_path:
@@ -104,7 +121,8 @@ def _result(audit: Audit, finding: Finding, rule_index: int, most_locations: int
 
 
 def _result_text(finding: Finding, anchor: Location, related: dict[int, Location]) -> str:
-    text = _plain(f"{message_at(finding, anchor)}\nFix: {finding.fix}\nTargets: {', '.join(finding.targets)}.")
+    witness = f"\nWitness: {finding.witness.text}" if finding.witness else ""
+    text = _plain(f"{message_at(finding, anchor)}{witness}\nFix: {finding.fix}\nTargets: {', '.join(finding.targets)}.")
     links = [f"[{_link_text(place)}]({id_})" for id_, place in list(related.items())[:_MOST_LINKS]]
     if (more := len(finding.locations) - 1 - len(links)) > 0:
         links.append(f"and {counted(more, 'more place')}")

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from wavescope.model import Estimate, Rates
+from wavescope.model import Estimate, GapKind, Rates
 
 MEANINGS = {
     "wrong-result": "Compiles, then gives wrong answers or hangs.",
@@ -16,6 +16,15 @@ MEANINGS = {
     "mechanical": "Needs small edits with a known replacement.",
     "rework": "Needs changes to its logic.",
     "rewrite": "Needs a new design for this GPU.",
+}
+GAP_MEANINGS: dict[GapKind, str] = {
+    "unreached": "No emulated launch got to a place that depends on the lanes.",
+    "undecided": "The result depends on the wave size, and the tree does not show whether it should.",
+    "unknown-call": "Device code calls a function that is in neither the tree nor a known library.",
+    "missing-header": "A header of the project was not found.",
+    "syntax": "Code was not understood.",
+    "budget": "Code was too large or too deep to follow to its end.",
+    "failure": "A worker died or ran out of time.",
 }
 
 

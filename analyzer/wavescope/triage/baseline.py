@@ -19,6 +19,7 @@ def compare(audit: Audit, earlier: Audit, against: str, changes: ChangedLines | 
         fixed=judge.fixed_findings(),
         kernels_before=len(earlier.kernels),
         effort=_effort_changes(audit, earlier),
+        newly_unknown={target: judge.kernels.newly_unknown(target) for target in audit.targets},
     )
     return replace(
         audit,
@@ -33,7 +34,7 @@ class _Judge:
         self._audit, self._earlier, self._changes = audit, earlier, changes
         self._sites, self._earlier_sites = Sites(audit), Sites(earlier)
         self._shared_targets = set(audit.targets) & set(earlier.targets)
-        self._kernels = KernelHistory(audit, earlier, changes)
+        self.kernels = KernelHistory(audit, earlier, changes)
         # Of identical statements, the one on a changed line is to be left over as the new one.
         current = sorted(self._sites.in_source_order(), key=lambda site: self._is_changed(site.location))
         pair_sites(current, self._earlier_sites.in_source_order(), {function.id for function in audit.functions})
@@ -78,8 +79,8 @@ class _Judge:
     def _entrances(self, finding: Finding, sites: list[Site]) -> list[Location]:
         predecessors = {id(old): old for site in sites for old in _predecessors(site)}
         kernels_before = {kernel for old in predecessors.values() for kernel in old.kernels}
-        kernels = self._kernels.newly_reached(finding, kernels_before)
-        return [self._kernels.entrance(finding, kernel) for kernel in kernels]
+        kernels = self.kernels.newly_reached(finding, kernels_before)
+        return [self.kernels.entrance(finding, kernel) for kernel in kernels]
 
     def _is_changed(self, location: Location) -> bool:
         lines = self._changes(location.path) if self._changes else None

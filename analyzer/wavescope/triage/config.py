@@ -27,6 +27,7 @@ _MACRO = re.compile(r"([A-Za-z_$][\w$]*)(?:\([^()]*\))?(?:=.*)?")
 class Config(Struct, kw_only=True, frozen=True):
     settings: Settings
     fail_on: Impact | None = None
+    fail_on_unknown: bool = False
     min_confidence: Confidence = "medium"
     baseline: Path | None = None
     source: Path | None = None  # the file that was read
@@ -47,6 +48,7 @@ def load_settings(
     jobs: int | None = None,
     cache: bool = True,
     fail_on: str | None = None,
+    fail_on_unknown: bool | None = None,
     min_confidence: str | None = None,
     baseline: str | Path | None = None,
 ) -> Config:
@@ -73,6 +75,7 @@ def load_settings(
     return Config(
         settings=settings,
         fail_on=_gate(fail_on) if fail_on else config.fail_on,
+        fail_on_unknown=config.fail_on_unknown if fail_on_unknown is None else fail_on_unknown,
         min_confidence=_one_of(min_confidence or config.min_confidence, CONFIDENCES, "min-confidence"),
         baseline=Path(baseline) if baseline else config.baseline,
         source=source,
@@ -85,6 +88,7 @@ def _from_file(source: Path, folder: Path) -> Config:
         return Config(
             settings=_settings(file, source.parent.resolve(), folder),
             fail_on=_gate(file.fail_on),
+            fail_on_unknown=file.fail_on_unknown,
             min_confidence=_one_of(file.min_confidence, CONFIDENCES, "min-confidence"),
             baseline=source.parent / _portable(file.baseline) if file.baseline else None,
         )

@@ -43,6 +43,7 @@ class ConfigFile(Struct, rename="kebab"):
     select: list[str] = msgspec.field(default_factory=lambda: ["all"])
     ignore: list[str] = []
     fail_on: str = "never"
+    fail_on_unknown: bool = False
     min_confidence: str = "medium"
     baseline: str | None = None
     rates: RatesTable = msgspec.field(default_factory=RatesTable)

@@ -19,9 +19,25 @@ class KernelHistory:
 
     def newly_reached(self, finding: Finding, ids_before: set[str]) -> list[Kernel]:
         """The finding's kernels that did not reach it before, under this or another name."""
-        ids_now = set(finding.kernels)
-        gained = [self._kernels[id_] for id_ in finding.kernels if id_ not in ids_before and id_ in self._kernels]
-        lost = [self._earlier_kernels[id_] for id_ in sorted(ids_before - ids_now) if id_ in self._earlier_kernels]
+        kept, added, removed = self._unpaired(finding.kernels, ids_before)
+        return kept + added[len(removed) :]
+
+    def newly_unknown(self, target: str) -> list[str]:
+        """On a GPU that the earlier audit lacks, a kernel that was unknown on another one is not new."""
+        before = {
+            id_
+            for id_, kernel in self._earlier_kernels.items()
+            for on, effort in kernel.targets.items()
+            if effort.tier == "unknown" and (on == target or target not in kernel.targets)
+        }
+        efforts = ((id_, kernel.targets.get(target)) for id_, kernel in self._kernels.items())
+        kept, added, _ = self._unpaired([id_ for id_, effort in efforts if effort and effort.tier == "unknown"], before)
+        return sorted(kernel.id for kernel in kept + added)
+
+    def _unpaired(self, ids_now: list[str], ids_before: set[str]) -> tuple[list[Kernel], list[Kernel], list[Kernel]]:
+        """How a set of kernels changed, beyond moves and renames: old ones that joined, new ones, and deleted ones."""
+        gained = [self._kernels[id_] for id_ in ids_now if id_ not in ids_before and id_ in self._kernels]
+        lost = [self._earlier_kernels[id_] for id_ in sorted(ids_before - {*ids_now}) if id_ in self._earlier_kernels]
         # Overloads are numbered in source order, so a new one changes the ids of those after it.
         gained, lost = _cancel(gained, lost, lambda kernel: (kernel.path, kernel.name))
         kept = [kernel for kernel in gained if kernel.id in self._earlier_kernels]
@@ -29,7 +45,7 @@ class KernelHistory:
         removed = [kernel for kernel in lost if kernel.id not in self._kernels]
         added, removed = _cancel(added, removed, lambda kernel: kernel.name)
         added, removed = _cancel(added, removed, lambda kernel: kernel.path)
-        return kept + added[len(removed) :]
+        return kept, added, removed
 
     def entrance(self, finding: Finding, kernel: Kernel) -> Location:
         """The changed call on the way from the kernel to the fault, or else the kernel's definition."""

@@ -23,6 +23,8 @@ def summarise(name: str, audit: Audit, findings: list[Finding]) -> Repository:
         web_url=audit.scope.web_url,
         files=audit.coverage.files,
         skipped_files=len(audit.coverage.skipped),
+        skipped=audit.coverage.skipped,
+        partial=audit.coverage.partial,
         lines=audit.coverage.lines,
         kernels=len(audit.kernels),
         libraries=sorted(library.name for library in audit.libraries),

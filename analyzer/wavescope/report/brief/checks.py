@@ -36,6 +36,10 @@ def checks_for(kernel: Kernel, findings: Sequence[Finding], audit: Audit) -> lis
     checks += [check for rule, check in _BY_RULE.items() if rule in rules]
     if any(len(finding.kernels) > 1 for finding in findings):
         checks.append("Test the other kernels that share the edited code, on NVIDIA GPUs too.")
+    has_gaps = any(effort.gaps for effort in kernel.targets.values())
+    if has_gaps:
+        checks.append("Read the code that was not checked, and let the tests reach it.")
     if findings:
-        checks.append("Run `wavescope kernel` again: the tier should be `ready`.")
+        goal = "`ready`, or `unknown` while a gap remains" if has_gaps else "`ready`"
+        checks.append(f"Run `wavescope kernel` again: the tier should be {goal}.")
     return checks

@@ -7,6 +7,7 @@ from wavescope.report.brief.contents import Brief, Briefs
 from wavescope.report.brief.document import Block, Bullets, Heading, Listing, Paragraph, Table, as_markdown, as_text
 from wavescope.report.json import render_json
 from wavescope.report.terminal import Terminal
+from wavescope.report.unchecked import shared_gaps
 from wavescope.report.wording import counted, figure, lines_with_range, rates_note, span
 
 
@@ -31,6 +32,7 @@ def _blocks(brief: Brief, common: Briefs) -> Iterator[Block]:
     rows = (f"{'  ' * call.depth}{call.name}  {call.path}:{call.line}" for call in brief.call_tree)
     yield Listing([row + "  (by name alone)" * call.guessed for row, call in zip(rows, brief.call_tree, strict=True)])
     yield from _edits(brief, common)
+    yield from _gaps(brief)
     yield from _target_facts(common)
     yield Heading(2, "What to test afterwards")
     yield Bullets(brief.checks)
@@ -91,8 +93,8 @@ def _edits(brief: Brief, common: Briefs) -> Iterator[Block]:
     optional = [finding for finding in brief.findings if finding.impact == "performance"]
     yield Heading(2, "Edits")
     if not needed:
-        is_ready = all(effort.tier == "ready" for effort in brief.kernel.targets.values())
-        yield Paragraph("None was found." if is_ready else "Let the kernel into the AMD build. Nothing else was found.")
+        is_built = all(effort.tier in ("ready", "unknown") for effort in brief.kernel.targets.values())
+        yield Paragraph("None was found." if is_built else "Let the kernel into the AMD build. Nothing else was found.")
     if any(effort.tier == "rewrite" for effort in brief.kernel.targets.values()):
         yield Paragraph(
             "Where the tier is `rewrite`, these lines are only the start: the layout of the data changes with them, "
@@ -122,6 +124,8 @@ def _advice(finding: Finding, common: Briefs) -> Iterator[str]:
     yield f"Rule: `{finding.rule}`; {finding.impact}, {finding.confidence} confidence, on {', '.join(finding.targets)}."
     if finding.status == "guarded":
         yield f"Hidden until the kernel is enabled: {finding.status_reason}."
+    if finding.witness:
+        yield f"Witness: {finding.witness.text}"
     if rule := common.rules.get(finding.rule):
         yield f"Why: {rule.why}"
     fixes: dict[str, list[str]] = {}
@@ -131,6 +135,13 @@ def _advice(finding: Finding, common: Briefs) -> Iterator[str]:
         yield f"Fix: {fix}" if len(fixes) == 1 else f"Fix for {', '.join(targets)}: {fix}"
     if len(finding.kernels) > 1:
         yield f"The same cause affects {counted(len(finding.kernels), 'kernel')} in all."
+
+
+def _gaps(brief: Brief) -> Iterator[Block]:
+    if gaps := shared_gaps([(brief.kernel, brief.kernel.targets)]):
+        yield Heading(2, "What was not checked")
+        yield Paragraph("Each of these could hide a fault, so without edits left the tier is `unknown`, not `ready`.")
+        yield Bullets([f"`{gap.path}:{gap.line}`, on {', '.join(on)}: {gap.reason}" for gap, _, on in gaps])
 
 
 def _target_facts(common: Briefs) -> Iterator[Block]:

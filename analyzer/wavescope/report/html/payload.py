@@ -6,7 +6,7 @@ which keeps the file small enough to mail. templates/js/data.js unpacks them.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import msgspec
 
@@ -66,9 +66,11 @@ class _Rows:
             "total": effort.total,
             "days": [effort.low_days, effort.high_days],
             "ready": target.tiers["ready"],
+            "unknown": target.tiers["unknown"],
+            "unknownWaits": self._steps_awaited(effort.plan, lambda step: step.leaves_unknown),
             "unported": _positions((finding.fingerprint for finding in target.unported), self._finding_at),
             "plan": [self._step(step) for step in effort.plan],
-            "waits": self._steps_awaited(effort.plan),
+            "waits": self._steps_awaited(effort.plan, lambda step: step.frees),
         }
 
     def _step(self, step: PlanStep) -> Row:
@@ -77,19 +79,20 @@ class _Rows:
             "effort": step.effort,
             "findings": _positions(step.findings, self._finding_at),
             "frees": _positions(step.frees, self._kernel_at),
+            "leavesUnknown": _positions(step.leaves_unknown, self._kernel_at),
             "cumulativeLines": step.cumulative_lines,
             "kernelsReady": step.kernels_ready,
         }
 
-    def _steps_awaited(self, plan: list[PlanStep]) -> list[list[int]]:
-        """For each kernel that the plan frees, the steps that it waits for, so they can be ticked in any order."""
+    def _steps_awaited(self, plan: list[PlanStep], finished: Callable[[PlanStep], list[str]]) -> list[list[int]]:
+        """For each kernel that a step finishes, the steps that it waits for, so they can be ticked in any order."""
         waiting: dict[str, set[int]] = defaultdict(set)
         waits = []
         for at, step in enumerate(plan):
             for finding in _positions(step.findings, self._finding_at):
                 for kernel in self._findings[finding].kernels:
                     waiting[kernel].add(at)
-            waits += [sorted({at, *waiting[kernel]}) for kernel in step.frees]
+            waits += [sorted({at, *waiting[kernel]}) for kernel in finished(step)]
         return waits
 
     def functions(self) -> list[Row]:
@@ -128,6 +131,7 @@ class _Rows:
             "high": effort.high_lines,
             "budgets": effort.budgets,
             "note": self._text(effort.note),
+            "gaps": [[self._text(gap.path), gap.line, self._text(gap.reason)] for gap in effort.gaps],
             "breakdown": [
                 [item.place, self._text(item.name), item.lines, item.share_lines, item.basis]
                 for item in effort.breakdown
@@ -155,6 +159,7 @@ class _Rows:
             "reason": text(finding.status_reason),
             "targets": finding.targets,
             "message": text(finding.message),
+            "witness": text(finding.witness.text if finding.witness else ""),
             "fix": text(finding.fix),
             "fixes": {target: text(fix) for target, fix in finding.target_fixes.items()},
             "kernels": _positions(finding.kernels, self._kernel_at),

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from wavescope.model import Audit, Finding, RuleInfo
+from wavescope.model import Audit, Finding, KernelEffort, RuleInfo
 
 _NAME = re.compile(r"[\w:./-]+")
 
@@ -21,7 +21,7 @@ def without_source(audit: Audit) -> Audit:
             replace(
                 kernel,
                 launches=[replace(launch, excerpt="") for launch in kernel.launches],
-                targets={key: replace(cost, note=_names_only(cost.note)) for key, cost in kernel.targets.items()},
+                targets={key: _without_quotes(cost) for key, cost in kernel.targets.items()},
             )
             for kernel in audit.kernels
         ],
@@ -33,13 +33,18 @@ def without_source(audit: Audit) -> Audit:
             audit.coverage,
             **{
                 kind: [replace(note, reason=_names_only(note.reason)) for note in getattr(audit.coverage, kind)]
-                for kind in ("skipped", "partial", "not_built")
+                for kind in ("skipped", "partial", "failed", "not_built")
             },
         ),
         ptx=[replace(use, instructions=[]) for use in audit.ptx],
         warnings=[_names_only(warning) for warning in audit.warnings],
         comparison=comparison,
     )
+
+
+def _without_quotes(effort: KernelEffort) -> KernelEffort:
+    gaps = {replace(gap, reason=_names_only(gap.reason)) for gap in effort.gaps}
+    return replace(effort, note=_names_only(effort.note), gaps=sorted(gaps))
 
 
 def _in_general_terms(finding: Finding, rules: dict[str, RuleInfo]) -> Finding:
@@ -55,6 +60,7 @@ def _in_general_terms(finding: Finding, rules: dict[str, RuleInfo]) -> Finding:
         subject=subject,
         target_fixes={},
         status_reason="",
+        witness=None,
         locations=[replace(location, excerpt="", continuation=[], label="") for location in finding.locations],
     )
 

@@ -16,9 +16,11 @@ from wavescope.model import (
     TargetEffort,
     Tier,
     open_findings,
+    unknown_kernels,
 )
 from wavescope.report.html.causes import Cause, kernels_reached, rank_causes
 from wavescope.report.html.folders import FolderRow, folder_rows
+from wavescope.report.unchecked import SharedGap, shared_gaps
 from wavescope.report.wording import counted
 
 
@@ -44,6 +46,8 @@ class TargetView(Struct, kw_only=True):
     blockers: list[Cause]
     silent_causes: list[Cause]
     silent_kernels: int
+    gaps: list[SharedGap]  # of every tier
+    newly_unknown: list[SharedGap]
     new: list[Cause]
     fixed: list[Cause]
 
@@ -81,6 +85,10 @@ def summarise_target(audit: Audit, target: str, min_confidence: Confidence) -> T
         blockers=causes(blocking),
         silent_causes=causes(silent),
         silent_kernels=kernels_reached(silent),
+        gaps=shared_gaps((kernel, [target]) for kernel in audit.kernels if target in kernel.targets),
+        newly_unknown=shared_gaps((kernel, [target]) for kernel, on in unknown_kernels(audit) if target in on)
+        if audit.comparison
+        else [],
         new=causes([finding for finding in to_fix if finding.status == "open"]) if audit.comparison else [],
         fixed=causes(shown(audit.comparison.fixed)) if audit.comparison else [],
     )
@@ -105,11 +113,18 @@ def _early_gain(effort: TargetEffort) -> PlanStep | None:
 def _verdict(tiers: dict[Tier, int], blocking: int, silent: int, skipped: int) -> Verdict:
     kernels = sum(tiers.values())
     unread = f" {counted(skipped, 'file')} could not be read." if skipped else ""
+    unknown = f"{counted(tiers['unknown'], 'kernel is', 'kernels are')} unknown."
+    if not blocking and tiers["unknown"] and tiers["ready"] + tiers["unknown"] == kernels:
+        return Verdict(
+            "unknown", "No blockers in what was checked", f"{_readiness(tiers['ready'], kernels)} {unknown}{unread}"
+        )
     if not blocking and tiers["ready"] == kernels:
         headline = "No blockers in what was read" if skipped else "No blockers found"
         return Verdict("ready", headline, f"Translate it with HIPIFY, then test it on this GPU.{unread}")
 
     sentences = [_readiness(tiers["ready"], kernels)]
+    if tiers["unknown"]:
+        sentences.append(unknown)
     if silent:
         sentences.append(f"{counted(silent, 'fault')} would compile and give wrong answers.")
     detail = " ".join(sentences) + unread

@@ -90,6 +90,8 @@ class Diagnostics:
             yield "also", f"{counted(hidden, 'more place')}{elsewhere} (see --all)"
         doubt = "" if finding.confidence == "high" else f" ({finding.confidence} confidence)"
         yield "on", ", ".join(finding.targets) + doubt
+        if finding.witness:
+            yield "witness", finding.witness.text
         if finding.rule not in self._explained and (rule := self._audit.rules.get(finding.rule)):
             self._explained.add(finding.rule)
             yield "why", rule.why

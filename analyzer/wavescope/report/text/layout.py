@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from wavescope.model import CONFIDENCES, IMPACTS, Audit, Confidence, Finding, open_findings, severity_order
 from wavescope.report.terminal import Cell, Terminal, page
 from wavescope.report.text.diagnostics import Diagnostics
+from wavescope.report.text.gaps import gap_blocks
 from wavescope.report.text.summary import summary_blocks
 from wavescope.report.wording import counted
 
@@ -24,7 +25,8 @@ def render_text(
     return page(
         *map(diagnostics.block, shown),
         _overview(findings, len(shown), terminal) if len(shown) < len(findings) else [],
-        *summary_blocks(audit, findings, terminal),
+        *gap_blocks(audit, terminal, show_all),
+        *summary_blocks(audit, findings, terminal, show_all),
     )
 
 

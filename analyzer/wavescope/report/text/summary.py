@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from wavescope.model import IMPACTS, TIERS, Audit, Comparison, Coverage, FileNote, Finding, PlanStep, TargetEffort
+from wavescope.model import IMPACTS, TIERS, Audit, Comparison, Coverage, Finding, PlanStep, TargetEffort
 from wavescope.report.terminal import Cell, Terminal, heading_row
+from wavescope.report.unchecked import MOST_NAMED, named_files, unknown_count, unread_files
 from wavescope.report.wording import counted, figure, rates_note, some_of, span
 
 _FIRST_STEPS = 3
-_NAMED = 2  # files or folders named in one note
+_NAMED = 2  # vendored libraries named in one note
+_UNREAD_LEADS = {"Not audited": "Skipped", "Read in part": "Partial"}
 
 _IMPACT_NAMES = {
     "wrong-result": "silent faults",
@@ -18,9 +20,10 @@ _IMPACT_NAMES = {
 }
 
 
-def summary_blocks(audit: Audit, findings: list[Finding], terminal: Terminal) -> list[list[str]]:
+def summary_blocks(audit: Audit, findings: list[Finding], terminal: Terminal, show_all: bool) -> list[list[str]]:
     """`findings` are the open ones that are sure enough to show."""
-    notes = [*_change_notes(audit, findings), *_left_out_note(audit, findings), *_coverage_notes(audit.coverage)]
+    notes = [*_change_notes(audit, findings), *_left_out_note(audit, findings)]
+    notes += [*_unread_notes(audit, show_all), *_coverage_notes(audit.coverage)]
     if any(effort.total.lines for effort in audit.effort.values()):
         notes.append(("Rate", rates_note(audit.rates)))
     return [
@@ -40,7 +43,12 @@ def _title(audit: Audit, findings: list[Finding], terminal: Terminal) -> list[st
     reach = f"; only what {some_of(scope.entries, 3)} reaches" if scope.entries else ""
     lines = terminal.wrap(f"{name}: {size}{release}{reach}", style="strong")
     if not findings:
-        lines.append(terminal.paint("No new findings." if audit.comparison else "No open findings.", "good"))
+        verdict, unknown = "No new findings" if audit.comparison else "No open findings", unknown_count(audit)
+        lines.append(
+            terminal.paint(f"{verdict}, but {unknown}.", "warning")
+            if unknown
+            else terminal.paint(f"{verdict}.", "good")
+        )
     return lines
 
 
@@ -99,13 +107,16 @@ def _first_steps(audit: Audit, terminal: Terminal) -> list[str]:
 def _step_worth(step: PlanStep) -> str:
     lines = figure(step.effort.lines)
     frees = f", frees {counted(len(step.frees), 'kernel')}" if step.frees else ""
-    return f"{lines} {'line' if lines == '1' else 'lines'}{frees}"
+    unknown = f", leaves {len(step.leaves_unknown):,} unknown" if step.leaves_unknown else ""
+    return f"{lines} {'line' if lines == '1' else 'lines'}{frees}{unknown}"
 
 
 def _change_notes(audit: Audit, findings: list[Finding]) -> Iterator[tuple[str, str]]:
     if change := audit.comparison:
         known = sum(finding.status == "baselined" for finding in audit.findings)
         text = f"since {change.against}, {len(findings):,} new, {len(change.fixed):,} fixed, {known:,} known"
+        if unknown := unknown_count(audit):
+            text += f"; {unknown}"
         if change.kernels_before != len(audit.kernels):
             text += f"; kernels {change.kernels_before:,} -> {len(audit.kernels):,}"
         yield "Change", text
@@ -131,11 +142,13 @@ def _left_out_note(audit: Audit, findings: list[Finding]) -> Iterator[tuple[str,
         yield "Hidden", "; ".join(parts)
 
 
+def _unread_notes(audit: Audit, show_all: bool) -> Iterator[tuple[str, str]]:
+    for title, notes in unread_files(audit):
+        most = len(notes) if show_all else MOST_NAMED
+        yield _UNREAD_LEADS[title], named_files(notes, most) + (" (see --all)" if notes[most:] else "")
+
+
 def _coverage_notes(coverage: Coverage) -> Iterator[tuple[str, str]]:
-    if coverage.skipped:
-        yield "Skipped", _files(coverage.skipped)
-    if coverage.partial:
-        yield "Partial", _files(coverage.partial) if len(coverage.partial) <= _NAMED else _many_partial(coverage)
     if coverage.not_built:
         yield "Excluded", f"{counted(len(coverage.not_built), 'file')} that the project leaves out of its AMD build"
     if coverage.vendored:
@@ -153,11 +166,3 @@ def _parsed(coverage: Coverage) -> str:
     if not coverage.functions_parsed:
         return f"{functions} read"
     return f"{functions} read, {clean} of the {coverage.functions_parsed:,} with values to follow parsed cleanly"
-
-
-def _many_partial(coverage: Coverage) -> str:
-    return f"{len(coverage.partial):,} files were understood in part; --html or --format json names them"
-
-
-def _files(notes: list[FileNote]) -> str:
-    return some_of([f"{note.path} ({note.reason})" for note in notes], _NAMED)
