@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .spellings import Speller
+from .spellings import SUM, Speller
 
 
 def _per_row(s: Speller, work: str) -> str:
@@ -85,9 +85,9 @@ def _per_element(s: Speller) -> tuple[str, str]:
 
 
 def grid_total(s: Speller) -> str:
-    s.operator, atomic = s.random.choice([("{} + {}", "atomicAdd"), ("{} ^ {}", "atomicXor")])
+    s.operator = SUM  # a single maximum is often right by chance
     start, grid = _per_element(s)
-    return s.library(f"{start}\nif ({s.leader()}) {atomic}(out, v);", grid)
+    return s.library(f"{start}\nif ({s.leader()}) atomicAdd(out, v);", grid)
 
 
 def block_total(s: Speller) -> str:
@@ -102,6 +102,7 @@ def block_total(s: Speller) -> str:
 
 def two_passes(s: Speller) -> str:
     """The host, or a second kernel, totals one value for each group."""
+    s.operator = SUM
     start, grid = _per_element(s)
     body = f"{start}\nif ({s.leader()}) out[blockIdx.x * {s.groups('group')} + {s.group()}] = v;"
     before = f"const int blocks = {grid};\nconst int count = blocks * {s.threads} / {s.home('count').host};\n"

@@ -11,7 +11,8 @@ MASKS = {
     "FULL_MASK": "#define FULL_MASK 0xffffffff",
     "kEveryLane": "constexpr unsigned kEveryLane = 0xffffffffu;",
 }
-OPERATORS = ["{} + {}", "{} + {}", "max({}, {})", "{} ^ {}"]  # 0 is the identity of each: no input is negative
+# 0 is the identity of both, as no input is negative. There is no xor: it would cancel a value that is taken twice.
+SUM, MAXIMUM = "{} + {}", "max({}, {})"
 GRAPH = """cudaKernelNodeParams node = {{}};
 node.func = (void*){kernel};
 node.gridDim = dim3({grid});
@@ -39,7 +40,7 @@ class Speller:
         self.homes = [self.usual]
         self.mask = random.choice(list(MASKS))
         self.helpers: list[str] = []
-        self.operator = random.choice(OPERATORS)
+        self.operator = random.choice([SUM, SUM, MAXIMUM])
         self.threads = random.choice([64, 128, 256])
         self.two_dimensional = random.random() < 0.25
         self.tid = "(threadIdx.y * blockDim.x + threadIdx.x)" if self.two_dimensional else "threadIdx.x"
@@ -108,7 +109,7 @@ class Speller:
 
     def reduce(self, everywhere: bool = False) -> str:
         """Leaves the total of `v` in the first lane, or in every lane."""
-        if not self.is_fixed("reduce") and self.operator == OPERATORS[0] and self.random.random() < 0.2:
+        if not self.is_fixed("reduce") and self.operator == SUM and self.random.random() < 0.2:
             return f"v = __reduce_add_sync({self.mask}, v);"
         shuffle = "__shfl_xor_sync" if everywhere else self.pick("__shfl_xor_sync", "__shfl_down_sync")
         step = "v = " + self.combine("v", f"{shuffle}({self.mask}, v, STEP{self.pick('', '', ', @')})") + ";"
