@@ -6,6 +6,7 @@ import pytest
 
 from support import write_tree
 from wavescope.discover import discover, read_build
+from wavescope.discover.build.command_lines import ungrouped
 from wavescope.runtime.cache import Cache
 
 SOURCES = dict.fromkeys(["src/both.cu", "src/nv.cu", "src/amd.hip"], "")
@@ -20,6 +21,10 @@ def learn(tmp_path, monkeypatch):
         return read_build(discover(tmp_path), cache)
 
     return read
+
+
+def macros(command_lines, path):
+    return ungrouped(command_lines)[path].certain
 
 
 def cmake(text):
@@ -179,6 +184,7 @@ DEFINING = {
         target_compile_definitions(x PRIVATE SHARED)
         target_include_directories(x PRIVATE src /usr/include)
         if(MY_HIP)
+          enable_language(HIP)
           set(CMAKE_HIP_FLAGS "${CMAKE_HIP_FLAGS} -DWAVE=64")
           if(MY_HIP_GRAPHS)
             add_compile_definitions(ON_AMD)
@@ -203,12 +209,33 @@ DEFINING = {
 @pytest.mark.parametrize("language", DEFINING)
 def test_macros_and_include_folders(learn, language):
     build = learn(DEFINING[language])
-    assert (build.defines, build.undefines) == ({"ON_AMD": "1", "WAVE": "64"}, ["ON_NVIDIA"])
+    assert macros(build.amd, "src/both.cu") == {"ON_AMD": "1", "WAVE": "64", "SHARED": "1"}
+    assert macros(build.nvidia, "src/both.cu").keys() - {"TRACE"} == {"ON_NVIDIA", "SHARED"}
+    assert build.undefines == ["ON_NVIDIA"]
     assert build.include_dirs == ["src"]
 
 
 def test_one_project_s_macros_do_not_reach_its_neighbours(learn):
-    assert learn({"other/a.cu": "", "other/Makefile": "a: a.cu\n\thipcc -DWAVE=64 a.cu\n"}).defines == {}
+    build = learn({"other/a.cu": "", "other/Makefile": "a: a.cu\n\thipcc -DWAVE=64 a.cu\n"})
+    assert {path: each.certain for path, each in ungrouped(build.amd).items()} == {"other/a.cu": {"WAVE": "64"}}
+
+
+EXTENSIONS = {
+    "each has its own": "CUDAExtension('y', ['src/nv.cu'], define_macros=[('B', None)])\n"
+    "CUDAExtension('x', ['src/both.cu'], define_macros=[('A', 2)])",
+    "by compiler": "CUDAExtension('x', ['src/both.cu'], extra_compile_args={'cxx': ['-DB'], 'nvcc': ['-DA=2']})",
+    "added by key": "f = dict(cxx=[], nvcc=['-DB'])\nf['nvcc'] = []\nf['cxx'].append('-DC')\nf['nvcc'] += ['-DA=2']\n"
+    "CUDAExtension(name='x', sources=['src/both.cu'], extra_compile_args=f)",
+    "undefined": "CUDAExtension('x', ['src/both.cu'], define_macros=[('A', '2'), ('B', '1')], undef_macros=['B'])",
+    "perhaps": "f = ['-DB'] if probe() else []\nCUDAExtension('x', ['src/both.cu'], extra_compile_args=f + ['-DA=2'])",
+    "popped": "f = ['-DB']\nf.pop()\nCUDAExtension('x', ['src/both.cu'], extra_compile_args=f + ['-DA=2'])",
+}
+
+
+@pytest.mark.parametrize("name", EXTENSIONS)
+def test_the_macros_of_an_extension(learn, name):
+    found = macros(learn({"setup.py": EXTENSIONS[name]}).nvidia, "src/both.cu")
+    assert {name: value for name, value in found.items() if value is not None} == {"A": "2"}
 
 
 def database(*commands):
@@ -218,12 +245,14 @@ def database(*commands):
 
 def test_an_amd_compilation_database(learn):
     build = learn(database("hipcc -DA -DB=2 -I../src -c ../src/amd.hip", "clang++ -x hip -D A -c /ci/build/both.hip"))
-    assert (build.defines, list(build.not_built), build.include_dirs) == ({"A": "1"}, ["src/nv.cu"], ["src"])
+    assert (list(build.not_built), build.include_dirs) == (["src/nv.cu"], ["src"])
+    assert macros(build.amd, "src/amd.hip") == {"A": "1", "B": "2"}
+    assert macros(build.amd, "src/both.cu") == {"A": "1"}
 
 
-def test_an_nvidia_compilation_database_gives_only_include_folders(learn):
+def test_an_nvidia_compilation_database_leaves_nothing_out(learn):
     build = learn(database("nvcc -DA -I/ci/src -c /ci/src/nv.cu"))
-    assert (build.defines, build.not_built, build.include_dirs) == ({}, {}, ["src"])
+    assert (macros(build.nvidia, "src/nv.cu"), build.not_built, build.include_dirs) == ({"A": "1"}, {}, ["src"])
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,11 @@ def test_an_include_folder_outside_the_tree(tmp_path):
 def test_each_target_has_its_own_answer():
     source = PTX.replace("{ ", "{\n#ifndef __gfx942__\n").replace(" }", "\n#endif\n}")
     audit = audit_sources(source, ["gfx942", "gfx950"])
-    assert {(each.status, *each.targets) for each in audit.findings} == {("guarded", "gfx942"), ("open", "gfx950")}
+    assert {(each.category, each.status, *each.targets) for each in audit.findings} == {
+        ("ptx", "guarded", "gfx942"),
+        ("arch", "open", "gfx942"),  # nothing is left of the kernel there
+        ("ptx", "open", "gfx950"),
+    }
 
 
 def test_arms_that_each_close_the_namespace_are_both_read():
@@ -71,12 +75,32 @@ def test_a_function_past_the_size_limit_keeps_its_token_rules_and_is_named(monke
 
 
 def test_a_much_included_header_still_defines_its_macros_and_can_be_configured():
-    count = limits.MAX_HEADER_READINGS + 5
+    count = 60
     files = {f"u{n:03}.cu": f'#include "p.h"\n#if NATIVE\n{PTX}#endif\n' for n in range(count)}
     files["p.h"] = "#ifndef WANT_NATIVE\n#define WANT_NATIVE 0\n#endif\n#define NATIVE WANT_NATIVE\n"
     files["z.cu"] = "#define WANT_NATIVE 1\n" + files["u000.cu"]
     audit = audit_sources(files, undefines=["WANT_NATIVE"])
     assert [each.locations[0].path for each in findings(audit)] == ["z.cu"]
+
+
+def test_a_much_included_header_is_configured_by_another_header_in_the_last_unit():
+    files = {f"u{n:03}.cu": '#include "p.h"\n' for n in range(60)}
+    files["p.h"] = f"#ifndef NATIVE\n#define NATIVE 0\n#endif\n#if NATIVE\n{PTX}#endif\n"
+    assert status(files) == "guarded"
+    assert status(files | {"z.cu": '#include "on.h"\n#include "p.h"\n', "on.h": "#define NATIVE 1\n"}) == "open"
+
+
+@pytest.mark.parametrize(("guard", "expected"), [("", "open"), ("#pragma once\n", "guarded")])
+def test_a_file_is_read_again_at_each_include_unless_it_has_a_guard(guard, expected):
+    unit = '#define NATIVE 0\n#include "p.h"\n#undef NATIVE\n#define NATIVE 1\n#include "p.h"\n'
+    assert status({"a.cu": unit, "p.h": f"{guard}#if NATIVE\n{PTX}#endif\n"}) == expected
+
+
+def test_a_header_sees_what_the_last_of_many_includers_defines():
+    files = {f"u{n:03}.cu": '#include "p.h"\n' for n in range(40)}
+    files["p.h"] = "template <class T> __global__ void k(T* x) { *x = __shfl_sync(EVERY, *x, 0); }\n"
+    audit = audit_sources(files | {"z.cu": '#define EVERY 0xffffffff\n#include "p.h"\n'})
+    assert "z.cu" in [place.path for each in findings(audit, "warp/narrow-mask") for place in each.locations]
 
 
 def test_a_mask_is_not_at_fault_for_a_call_that_the_amd_build_skips():

@@ -5,8 +5,9 @@ import stat
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from wavescope.discover.contents import is_cpp, is_gpu_source, may_hold_gpu_sources, unread_gpu_code
 from wavescope.discover.headers import with_local_headers
-from wavescope.discover.kinds import kind_of
+from wavescope.discover.kinds import Kind, is_template, kind_of
 from wavescope.discover.tree import Tree, obstacle_to_reading, printable
 from wavescope.discover.vendored import split_vendored
 from wavescope.discover.walk import Walk
@@ -25,31 +26,42 @@ def discover(path: Path, excludes: Sequence[str] = (), include_dirs: Sequence[st
     except OSError as error:
         raise WavescopeError(f"{printable(str(path))}: {error.strerror}") from error
     root = Path(os.path.realpath(path.parent))
-    if kind_of(path.name) == "source":
-        return _tree(root, with_local_headers(root, path.name, excludes, include_dirs))
-    return _tree(root, [path.name])
+    if _kind(root, path.name) == "source":
+        return _tree(root, with_local_headers(root, path.name, excludes, include_dirs), excludes)
+    return _tree(root, [path.name], excludes)
 
 
 def _folder(root: Path, excludes: Sequence[str]) -> Tree:
     walk = Walk(root, excludes)
-    own, vendored = split_vendored(walk.files)
-    tree = _tree(root, own)
+    own, vendored = split_vendored(walk.files | walk.others)
+    tree = _tree(root, own, excludes)
     tree.vendored = vendored
     libraries = tuple(f"{library.path}/" for library in vendored)
-    notes = sorted((printable(path), printable(reason)) for path, reason in walk.skipped.items())
+    unread = (walk.others & own).difference(tree.sources)
+    reasons = walk.skipped | {path: reason for path in unread if (reason := unread_gpu_code(root / path))}
+    for path in walk.ignored:
+        if may_hold_gpu_sources(root / path) if os.path.isdir(root / path) else is_gpu_source(root / path):
+            reasons[path] = "ignored by .gitignore and not tracked"
+    notes = sorted((printable(path), printable(reason)) for path, reason in reasons.items())
     tree.skipped = [FileNote(path=path, reason=reason) for path, reason in notes if not path.startswith(libraries)]
     return tree
 
 
-def _tree(root: Path, files: Collection[str]) -> Tree:
-    tree = Tree(root=root)
-    lists = {"source": tree.sources, "ptx": tree.ptx_files}
+def _kind(root: Path, path: str) -> Kind | None:
+    """Only its content tells whether `name.jinja` makes C++."""
+    kind = kind_of(path)
+    return "source" if kind == "other" and is_template(path) and is_cpp(root / path) else kind
+
+
+def _tree(root: Path, files: Collection[str], excludes: Sequence[str]) -> Tree:
+    tree = Tree(root=root, excludes=excludes)
+    lists = {"source": tree.sources, "ptx": tree.ptx_files, "other": tree.others}
     for on_disk in sorted(files, key=lambda path: (printable(path), path)):
         path = printable(on_disk)
         if path != on_disk:
             while path in files or path in tree.names_on_disk:  # another file is really called that
                 path = f"./{path}"
             tree.names_on_disk[path] = on_disk
-        if kind := kind_of(on_disk):
+        if kind := _kind(root, on_disk):
             lists.get(kind, tree.build_files).append(path)
     return tree

@@ -1,6 +1,5 @@
 """`.gitignore` files and `--exclude` patterns, which share git's syntax."""
 
-import os
 import re
 import warnings
 from collections.abc import Sequence
@@ -50,9 +49,8 @@ def gitignore_in(root: Path, folder: str) -> list[Patterns]:
     return [Patterns(spec, below=len(folder))] if spec else []
 
 
-def gitignores_above(root: Path) -> list[Patterns]:
+def gitignores_above(root: Path, top: Path) -> list[Patterns]:
     """Those between the repository's top and the root; none if they ignore the root, which the user asked for."""
-    top = next((folder for folder in (root, *root.parents) if os.path.lexists(folder / ".git")), root)
     layers: list[Patterns] = []
     for folder in reversed(root.parents[: len(root.parts) - len(top.parts)]):
         if spec := _compile_valid(_lines(folder / ".gitignore")):

@@ -2,15 +2,28 @@
 
 from typing import Literal
 
-Kind = Literal["source", "ptx", "cmake", "make", "python"]
+Kind = Literal["source", "ptx", "cmake", "make", "python", "other"]  # other: a source may include it
 
 GPU_SUFFIXES = frozenset({"cu", "hip"})
 UNIT_SUFFIXES = GPU_SUFFIXES | {"c", "cc", "cpp", "cxx", "c++"}
+TEMPLATE_SUFFIXES = frozenset({"in", "j2", "jinja", "jinja2", "tmpl", "tpl", "template", "mako"})
+SCRIPT_SUFFIXES = frozenset({"py", "ipynb"})
 _HEADER_SUFFIXES = frozenset({"cuh", "h", "hh", "hpp", "hxx", "h++"})
 _FRAGMENT_SUFFIXES = frozenset({"inl", "inc", "cuinl", "ipp", "tpp", "tcc", "txx", "icc"})
+_SOURCE_SUFFIXES = UNIT_SUFFIXES | _HEADER_SUFFIXES | _FRAGMENT_SUFFIXES
+_NO_CODE = frozenset(
+    {
+        *("md", "mdx", "rst", "adoc", "tex", "html", "css", "pdf", "patch", "diff", "orig", "rej", "log", "lock"),
+        *("json", "jsonl", "yaml", "yml", "toml", "xml", "csv", "tsv", "obj", "ply", "stl", "mtx", "parquet"),
+        *("png", "jpg", "jpeg", "gif", "svg", "bmp", "ppm", "pgm", "webp", "ico", "mp3", "mp4", "wav", "ttf"),
+        *("o", "a", "so", "dll", "lib", "exe", "pyc", "whl", "zip", "tar", "gz", "xz", "bz2", "zst", "cubin"),
+        *("bin", "npy", "npz", "pt", "pth", "pkl", "h5", "onnx", "gguf", "safetensors"),
+    }
+)
 
-_BY_SUFFIX: dict[str, Kind] = {
-    **dict.fromkeys(UNIT_SUFFIXES | _HEADER_SUFFIXES | _FRAGMENT_SUFFIXES, "source"),
+_BY_SUFFIX: dict[str, Kind | None] = {
+    **dict.fromkeys(_SOURCE_SUFFIXES, "source"),
+    **dict.fromkeys(_NO_CODE | SCRIPT_SUFFIXES),
     "ptx": "ptx",
     "cmake": "cmake",
     "mk": "make",
@@ -24,10 +37,21 @@ def suffix_of(path: str) -> str:
     return suffix.lower() if dot else ""
 
 
+def is_template(path: str) -> bool:
+    return suffix_of(path) in TEMPLATE_SUFFIXES
+
+
+def rendered_name(path: str) -> str:
+    """`a.cu` for the template `a.cu.in`."""
+    return path.rpartition(".")[0] if is_template(path) else path
+
+
 def kind_of(path: str) -> Kind | None:
     name = path.rpartition("/")[2].lower()
     if name.startswith("makefile."):
         return "make"
     if name.startswith("._"):  # the resource fork that macOS adds to archives
         return None
-    return _BY_NAME.get(name) or _BY_SUFFIX.get(suffix_of(name))
+    if is_template(name) and suffix_of(rendered_name(name)) in _SOURCE_SUFFIXES:
+        return "source"
+    return _BY_NAME.get(name) or _BY_SUFFIX.get(suffix_of(name), "other")

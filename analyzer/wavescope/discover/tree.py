@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,12 +13,14 @@ from wavescope.model import FileNote, VendoredLibrary
 
 
 class Tree(Struct, kw_only=True):
-    """Paths are sorted, use `/`, and are relative to `root`. A single file's headers may start with `../`."""
+    """Paths are sorted, use `/`, and are relative to `root`. Included files may start with `../`."""
 
     root: Path
     sources: list[str] = []
     ptx_files: list[str] = []
     build_files: list[str] = []
+    others: list[str] = []  # files of no known kind, which become sources once one includes them
+    excludes: Sequence[str] = ()
     skipped: list[FileNote] = []
     vendored: list[VendoredLibrary] = []
     names_on_disk: dict[str, str] = {}  # for the paths that had to be escaped to be valid text

@@ -3,60 +3,107 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from wavescope.discover.checkout import Checkout, repository_top
+from wavescope.discover.contents import TOOL_FOLDERS, is_python_environment
 from wavescope.discover.ignore import Patterns, exclusions, gitignore_in, gitignores_above, is_ignored
-from wavescope.discover.kinds import kind_of
+from wavescope.discover.kinds import SCRIPT_SUFFIXES, kind_of, suffix_of
 from wavescope.discover.tree import obstacle_to_reading, unreadable
 
-_TOOL_FOLDERS = frozenset({".git", ".hg", ".svn", "__pycache__", "node_modules", "CMakeFiles", ".ipynb_checkpoints"})
+
+class _Folder(NamedTuple):
+    path: str  # empty, or ends in `/`
+    checkout: Checkout
+    ignores: list[Patterns]
+    is_ignored: bool = False  # so that only the tracked files in it count
 
 
 class Walk:
     """Paths are relative to the root and spelled as on disk."""
 
     def __init__(self, root: Path, excludes: Sequence[str]) -> None:
-        self.files: set[str] = set()
+        self.files: set[str] = set()  # sources, PTX and build files
+        self.others: set[str] = set()  # whose names do not say whether they hold GPU code
+        self.ignored: list[str] = []  # sources and folders that git ignores
         self.skipped: dict[str, str] = {}  # path -> reason
         self._root = root
         self._excludes = exclusions(excludes)
         self._links: list[str] = []
-        folders = [("", gitignores_above(root))]
-        while folders:
-            folders += self._visit(*folders.pop())
+        self._clones: list[_Folder] = []
+        top = repository_top(root)
+        checkout = Checkout(top or root)
+        self._note_empty_submodules(checkout)
+        self._walk([_Folder("", checkout, gitignores_above(root, checkout.top))])
+        while self._clones and not top and not any(kind_of(path) == "source" for path in self.files):
+            clones, self._clones = self._clones, []  # there is nothing else, so the clones are what was asked for
+            self._walk(clones)
+        for clone in self._clones:
+            self.skipped[clone.path.rstrip("/")] = "another git repository or worktree"
         self._follow_links()
 
-    def _visit(self, folder: str, ignores: list[Patterns]) -> list[tuple[str, list[Patterns]]]:
-        """Takes in one folder, whose path is empty or ends in `/`, and returns those below it."""
+    def _walk(self, folders: list[_Folder]) -> None:
+        while folders:
+            folders += self._visit(folders.pop())
+
+    def _visit(self, folder: _Folder) -> list[_Folder]:
+        """Takes in one folder, and returns those below it."""
+        here = self._root / folder.path
         try:
-            with os.scandir(self._root / folder) as listing:
+            with os.scandir(here) as listing:
                 entries = {entry.name: entry for entry in listing}
         except OSError as error:
-            self.skipped[folder.rstrip("/") or "."] = unreadable(error)
+            self.skipped[folder.path.rstrip("/") or "."] = unreadable(error)
             return []
-        if folder and (reason := _generated_folder(entries)):
-            self.skipped[folder.rstrip("/")] = reason
+        if folder.path and (reason := _generated_folder(set(entries))):
+            self.skipped[folder.path.rstrip("/")] = reason
             return []
+        if ".git" in entries and here != folder.checkout.top:
+            is_submodule = folder.checkout.tracks(here)
+            folder = _Folder(folder.path, Checkout(here), [])
+            if not is_submodule:
+                self._clones.append(folder)
+                return []
+        if folder.path and ".gitmodules" in entries:
+            self._note_empty_submodules(Checkout(here))
         if ".gitignore" in entries:
-            ignores = ignores + gitignore_in(self._root, folder)
+            folder = folder._replace(ignores=folder.ignores + gitignore_in(self._root, folder.path))
         below = []
         for name, entry in entries.items():
-            path = folder + name
             try:
-                if entry.is_dir(follow_symlinks=False):
-                    if name not in _TOOL_FOLDERS and self._wanted(f"{path}/", ignores):
-                        below.append((f"{path}/", ignores))
-                elif entry.is_symlink():
-                    shown = f"{path}/" if os.path.isdir(entry) else path
-                    if (shown != path or kind_of(name)) and self._wanted(shown, ignores):
-                        self._links.append(path)
-                elif kind_of(name) and self._wanted(path, ignores):
-                    self._add(path, entry.stat())
+                if name not in TOOL_FOLDERS and (inner := self._take(entry, folder)):
+                    below.append(inner)
             except OSError as error:
-                self.skipped[path] = unreadable(error)
+                self.skipped[folder.path + name] = unreadable(error)
         return below
 
-    def _wanted(self, path: str, ignores: list[Patterns]) -> bool:
-        return not is_ignored(self._excludes, path) and not is_ignored(ignores, path)
+    def _take(self, entry: os.DirEntry[str], folder: _Folder) -> _Folder | None:
+        path, kind, is_folder = folder.path + entry.name, kind_of(entry.name), os.path.isdir(entry)
+        shown = f"{path}/" if is_folder else path
+        if not (is_folder or kind or suffix_of(path) in SCRIPT_SUFFIXES) or is_ignored(self._excludes, shown):
+            return None
+        ignored = folder.is_ignored or is_ignored(folder.ignores, shown)
+        if ignored and not folder.checkout.tracks(self._root / path):
+            if (is_folder or kind == "source") and not entry.is_symlink():
+                self.ignored.append(path)
+        elif entry.is_symlink():
+            if is_folder or kind not in (None, "other"):
+                self._links.append(path)
+        elif is_folder:
+            return folder._replace(path=shown, is_ignored=ignored)
+        elif kind in (None, "other"):
+            self.others.add(path)
+        else:
+            self._add(path, entry.stat())
+        return None
+
+    def _note_empty_submodules(self, checkout: Checkout) -> None:
+        for name in checkout.submodules:
+            folder = Path(os.path.normpath(checkout.top / name))
+            if folder.is_relative_to(self._root) and not any(folder.glob("[!.]*")):
+                path = folder.relative_to(self._root).as_posix()
+                if not is_ignored(self._excludes, f"{path}/"):
+                    self.skipped[path] = "a submodule that is not checked out"
 
     def _add(self, path: str, status: os.stat_result) -> None:
         if obstacle := obstacle_to_reading(status):
@@ -86,8 +133,8 @@ class Walk:
                 self._add(link, status)
 
 
-def _generated_folder(names: dict[str, os.DirEntry[str]]) -> str | None:
-    if "pyvenv.cfg" in names or "conda-meta" in names:
+def _generated_folder(names: set[str]) -> str | None:
+    if is_python_environment(names):
         return "a Python environment"
     if "CMakeCache.txt" in names and "CMakeLists.txt" not in names:
         return "a CMake build folder"

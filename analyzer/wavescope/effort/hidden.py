@@ -1,18 +1,16 @@
 """Finds what a guard takes out of the AMD build without leaving anything that works in its place."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
 from wavescope.detectors.arch.effects import Effect
-from wavescope.effort.stubs import Stubs, are_alternatives, branches_around, has_work
+from wavescope.detectors.arch.version_tests import branches_around
+from wavescope.effort.stubs import Stubs, are_alternatives, has_work
 from wavescope.knowledge.targets import Target
 from wavescope.model import Finding
 from wavescope.program import Node, Program, Site, SourceFile, passes
-from wavescope.program.views import mentions_amd
+from wavescope.program.views import is_amd_path, mentions_amd
 from wavescope.syntax.directives import NO_BRANCH
-
-_AMD_PATH = re.compile(r"(?<![a-z])(?:rocm|hip|amd(?!64))(?![a-z])", re.IGNORECASE)
 
 
 class HiddenWork:
@@ -49,7 +47,7 @@ class HiddenWork:
         """Whether the kernel is unported. Leaves a note wherever a guard decides the kernel's cost."""
         stubs = self._stubs
         is_built = stubs.is_built(kernel, self._target)
-        if _AMD_PATH.search(kernel.file.path) and (not is_built or stubs.is_stub(kernel)):
+        if is_amd_path(kernel.file.path) and (not is_built or stubs.is_stub(kernel)):
             self.notes[kernel.id] = "Written for other AMD GPUs. It is no part of this port, so it costs nothing."
             return False
         if is_built:
@@ -94,7 +92,7 @@ class HiddenWork:
         """As opposed to an overload, or another program's function."""
         if twin.file is node.file:
             return are_alternatives(twin, node) or not self._stubs.is_built(twin, None)
-        return bool(_AMD_PATH.search(twin.file.path)) or not self._stubs.is_built(twin, None)
+        return is_amd_path(twin.file.path) or not self._stubs.is_built(twin, None)
 
     def _is_passed_by(self, file: SourceFile, innermost: int, owner: Node | None) -> bool:
         function = owner if owner and owner.kind != "macro" else None

@@ -6,9 +6,11 @@ from functools import cache
 from itertools import pairwise
 
 from wavescope.detectors.arch.effects import Effect, effect_of, overall_effect
+from wavescope.detectors.arch.other_branch import text_behind_macros
 from wavescope.detectors.arch.statements import statements
+from wavescope.detectors.arch.version_tests import branches_around
 from wavescope.knowledge.targets import Target
-from wavescope.program import Node, Program, SourceFile, passes
+from wavescope.program import Node, Program, passes
 from wavescope.syntax.directives import NO_BRANCH
 
 _DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
@@ -51,7 +53,12 @@ class Stubs:
         return has_lost_work and self.effect(node) is not Effect.WORK
 
     def _effect(self, node: Node) -> Effect:
-        return overall_effect(self._amd_body(node))
+        effect = overall_effect(self._amd_body(node))
+        if effect is Effect.WORK and len(node.facts.references) > 1:
+            view = passes(node, self._target)[0]
+            behind = overall_effect(text_behind_macros(self._program, node.file, node.facts.body_start, node.end, view))
+            return max(effect, behind)
+        return effect
 
     def _amd_body(self, node: Node) -> str:
         return " ".join(text for text, on_amd, _ in self._pieces(node) if on_amd)
@@ -93,14 +100,6 @@ def _is_work(statement: str) -> bool:
 
 def _does_work(code: str) -> bool:
     return any(map(_is_work, _texts(code)))
-
-
-def branches_around(file: SourceFile, offset: int) -> Iterator[int]:
-    """Innermost first."""
-    number = file.branch_at(offset)
-    while number != NO_BRANCH:
-        yield number
-        number = file.facts.branches[number].parent
 
 
 def are_alternatives(one: Node, other: Node) -> bool:

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 from wavescope.detectors import Context
 from wavescope.effort.declarations import Declarations, Outer
+from wavescope.knowledge.libraries import find_library
 from wavescope.model import Finding, Location
 from wavescope.program import CallGraph, Node, Program, Site
 
@@ -17,6 +18,12 @@ def places_to_edit(finding: Finding) -> list[Location]:
     """A macro's uses need no edit once the macro is fixed."""
     by_role = ([place for place in finding.locations if place.role == role] for role in ("edit", "use"))
     return next(filter(None, by_role), finding.locations[:1])
+
+
+def concerns_only_the_host(finding: Finding) -> bool:
+    """A kernel that is given an object with such a library's handle in it does not use the library."""
+    library = find_library(finding.subject) if finding.category == "library" else None
+    return bool(library and library.host_only)
 
 
 def site_of(place: Location, program: Program) -> Site | None:
@@ -40,7 +47,8 @@ class Waiting:
     def for_edit(self, site: Site | None, finding: Finding, named: Kernels) -> Kernels:
         """`named` are the finding's kernels. A library's finding spans the tree, so it says little of one place."""
         if site and finding.category == "library":
-            return self.depending_on(site)
+            is_carried = site.owner or not concerns_only_the_host(finding)
+            return self.depending_on(site) if is_carried else NOBODY
         return named & self._concerned(owner) if site and (owner := site.owner) else named
 
     def depending_on(self, site: Site) -> Kernels:

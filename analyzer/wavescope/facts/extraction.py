@@ -1,5 +1,6 @@
 """Turns a file's text into its facts."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from wavescope import limits
@@ -13,10 +14,20 @@ from wavescope.syntax.directives import Branch, Macro, join_lines, read_directiv
 from wavescope.syntax.heads import arity_range
 from wavescope.syntax.masking import mask
 from wavescope.syntax.outline import ANONYMOUS, Definition, outline
+from wavescope.syntax.templates import without_markup
 from wavescope.syntax.words import identifiers
 
 _LONGEST_ATTRIBUTES = 400
 _NEVER_IN_CODE = "@`\x1b"  # the last starts a terminal's colour code
+_KERNEL_HEAD = re.compile(r"__global__\s+(?:void|__launch_bounds__)\b")
+
+
+def extract_template_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
+    code, count = without_markup(text)
+    facts = extract_facts(code, attributes)
+    unknown = f", without what its markup adds in {count} place{'s' * (count != 1)}" if count else ""
+    facts.problems.insert(0, f"a template, read as it stands{unknown}")
+    return facts
 
 
 def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
@@ -36,6 +47,11 @@ def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
         suppressions=[_comment(code, start, comment) for start, comment in masked.comments.items()],
         problems=list(dict.fromkeys(masked.problems + directives.problems)),
     )
+    if "__global__" in facts.literals.joined:
+        kernels = [start for start, literal in masked.strings.items() if _KERNEL_HEAD.search(literal)]
+        facts.problems += [
+            f"the string on line {_line(code, start)} holds CUDA, which is not read" for start in kernels[:1]
+        ]
     if reason := _beyond_limits(code):
         facts.problems.append(f"{reason}; only rules that read tokens were applied")
         return facts

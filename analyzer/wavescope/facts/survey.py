@@ -7,6 +7,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from wavescope.discover.kinds import rendered_name
 from wavescope.knowledge.platform import platform
 from wavescope.runtime.cache import Cache, cache_key
 from wavescope.syntax.attributes import Candidate, candidate
@@ -16,6 +17,9 @@ from wavescope.syntax.masking import without_comments
 GPU_SUFFIXES = (".cu", ".cuh", ".hip")
 
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
+_COMPUTED_INCLUDE = re.compile(r"#[ \t]*include[ \t]+(\w+)")
+_SPELLS_GPU_CODE = re.compile(r"__global__|__device__|<<<|(?:cuda|hip)Launch")
+_MACRO_NAME = re.compile(r"\b[A-Z_][A-Z0-9_]++\b")
 _DEFINE = re.compile(r"#[ \t]*define[ \t]+(\w+)(\([^)\n]*\))?((?:[^\n\\]++|\\\n?)*+)")
 _COMMENT = re.compile(r"//.*|/\*.*?\*/")
 _DRIVER_NAME = re.compile(r"cu(?<!\wcu)[A-Z]")
@@ -27,6 +31,8 @@ class Survey(Struct, array_like=True):
     includes: list[str]
     candidates: list[Candidate]
     concerns_gpu: bool
+    gpu_macros: list[str]  # that spell a kernel, a device function or a launch
+    macro_uses: list[tuple[str, list[str]]]  # the other macros, each with the upper-case names in its body
 
 
 def digest_of(data: bytes) -> str:
@@ -53,15 +59,16 @@ class Surveyor:
 
 def survey(path: str, data: bytes, digest: str) -> Survey:
     text = decode(data)
+    macros = [(name, bool(parameters), _COMMENT.sub("", body)) for name, parameters, body in _DEFINE.findall(text)]
+    computed = set(_COMPUTED_INCLUDE.findall(text))
     return Survey(
         digest=digest,
         lines=text.count("\n") + (text[-1:] not in ("", "\n")),
-        includes=_INCLUDE.findall(text),
-        candidates=[
-            candidate(name, bool(parameters), _COMMENT.sub("", body))
-            for name, parameters, body in _DEFINE.findall(text)
-        ],
-        concerns_gpu=path.lower().endswith(GPU_SUFFIXES) or _mentions_gpu(text),
+        includes=_INCLUDE.findall(text) + [body.strip().strip('"<>') for name, _, body in macros if name in computed],
+        candidates=[candidate(*macro) for macro in macros],
+        concerns_gpu=rendered_name(path).lower().endswith(GPU_SUFFIXES) or _mentions_gpu(text),
+        gpu_macros=[name for name, _, body in macros if _SPELLS_GPU_CODE.search(body)],
+        macro_uses=[(name, sorted(used)) for name, _, body in macros if (used := set(_MACRO_NAME.findall(body)))],
     )
 
 

@@ -52,6 +52,7 @@ class Library(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields
     name: str
     aliases: tuple[str, ...] = ()
     kind: Literal["same-api", "other-api"]  # whether the replacement mirrors the library
+    host_only: bool = False  # no kernel can call it
     catalogued: bool = False  # whether `rules/catalogue/` lists its names
     replacement: str
     note: str

@@ -13,7 +13,6 @@ from wavescope.program.source import Node, Site, SourceFile
 from wavescope.program.symbols import ANY_ARITY, Symbols, class_of
 from wavescope.syntax.directives import NO_BRANCH
 
-_FORWARDING_DEPTH = 4
 _FUNCTOR_LAUNCHERS = frozenset({"device_kernel", "kernel_launch", "Kernel2", "launch_kernel_on_cluster"})
 
 
@@ -50,13 +49,16 @@ class EdgeBuilder:
     def build(self) -> None:
         self._promote_functor_kernels()
         for file in self._files:
-            for node in (*file.functions, *file.macros):
+            for node in file.nodes:
                 self.edges[node] = {}
                 for part in node.facts.references:
                     for callees, guessed in self._callees(node, part):
                         for callee in callees:
                             if callee.kind != "host" or _may_call_host(node, callee):
                                 self._add(node, callee, part.branch, guessed)
+            for include, header in file.fragments:
+                if (owner := file.owner_at(include.start)) and header.fragment:
+                    self._add(owner, header.fragment, include.branch, False)
         self._find_launches()
         self._hand_callees_to_kernels()
 
@@ -89,7 +91,8 @@ class EdgeBuilder:
             if name in self._macros and name != node.name:
                 yield self._visible_macros(name, node), False
             if name in symbols.type_names:
-                yield self._implicitly_called(name, node.file), False
+                methods = self._implicitly_called(name, node.file)
+                yield (methods if methods and name not in node.template_parameters() else ()), False
             elif name in symbols.functions and name not in called and name != node.name:
                 nodes, guessed = symbols.resolve(Call(name, "", "free", ANY_ARITY), node)
                 passed = [each for each in nodes if each.kind == "kernel" or not guessed]
@@ -170,7 +173,7 @@ class EdgeBuilder:
 
     def _generic_kernels(self, launcher: Node) -> list[Node]:
         found, level = {launcher: None}, [launcher]
-        for _ in range(_FORWARDING_DEPTH):
+        while level:
             passing = (node for node in level if node is launcher or _forwards(node))
             level = [
                 each for each in dict.fromkeys(c for node in passing for c in self.edges[node]) if each not in found
@@ -180,9 +183,12 @@ class EdgeBuilder:
 
 
 def _may_call_host(caller: Node, callee: Node) -> bool:
-    if caller.runs_on_device and not caller.facts.is_host_too:
-        return "constexpr" in callee.file.code[callee.start : callee.facts.name_start]
-    return True
+    return not caller.runs_on_device or caller.facts.is_host_too or is_constexpr(callee)
+
+
+def is_constexpr(function: Node) -> bool:
+    """Device code may call such a host function."""
+    return "constexpr" in function.file.code[function.start : function.facts.name_start]
 
 
 def _free_operators_in(file: SourceFile) -> list[Node]:

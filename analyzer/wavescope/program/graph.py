@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from wavescope.program.edges import Edge, Edges, LaunchSite
+from wavescope.program.edges import Edge, Edges, LaunchSite, is_constexpr
 from wavescope.program.source import Node, Site
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class CallGraph:
         order = [kernel]
         for node in order:
             for callee in self._edges[node]:
-                if callee not in parents and callee.kind != "kernel":
+                if callee not in parents and _may_run_in_kernel(callee):
                     parents[callee] = node
                     order.append(callee)
         return parents
@@ -113,6 +113,11 @@ class CallGraph:
                     found += [c for c in self._edges[each] if c.kind in ("kernel", "macro") and c not in found]
             self._launched[node] = [each for each in found[1:] if each.kind == "kernel"]
         return self._launched[node]
+
+
+def _may_run_in_kernel(node: Node) -> bool:
+    """A `__host__ __device__` function or a macro has edges to host code too, which only the host takes."""
+    return node.kind in ("device", "macro") or (node.kind == "host" and is_constexpr(node))
 
 
 def _mention(kernel: Node, caller: Node) -> Site:

@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 from wavescope import limits
 from wavescope.program.source import SourceFile
-from wavescope.program.views import Predefined, mentions_amd
+from wavescope.program.views import Predefined, macro_role, mentions_amd
+from wavescope.program.visibility import reach
 from wavescope.syntax.conditions import UNKNOWN, Condition, Truth, compile_condition
 from wavescope.syntax.directives import NO_BRANCH, join_lines
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
+_READINGS_BEFORE_RECORDING = 4
 
 
 class State(IntEnum):
@@ -28,13 +31,13 @@ class _Test(NamedTuple):
     group: int
     condition: Condition | None  # None for `#else`
     beside_amd_branch: bool
-    sets_default: bool  # `#ifndef X` around a `#define X`
+    sets_default: str  # the X of an `#ifndef X` around a `#define X`
 
 
 class _Define(NamedTuple):
     branch: int
     name: str
-    parameters: list[str] | None
+    parameters: tuple[str, ...]
     value: Condition | None  # None for `#undef`
 
 
@@ -52,95 +55,79 @@ class Script:
 
     def __init__(self, files: Sequence[SourceFile]) -> None:
         self.files = files
-        self._roots = _roots(files)
-        self.names = _names_that_matter(files)
-        self._testers: dict[str, set[SourceFile]] = {}
-        for file in files:
-            for name in _WORD.findall(" ".join(branch.condition for branch in file.facts.branches)):
-                self._testers.setdefault(name, set()).add(file)
+        self._used_by: dict[str, set[str]] = {}
+        for macro in (macro for file in files for macro in file.macros):
+            self._used_by.setdefault(macro.name, set()).update(macro.names)
+        self.names = self._names_tested_in(files)
         self.steps = {file: self._steps(file) for file in files}
+        self.footprint = cache(self._footprint)
+
+    def _names_tested_in(self, files: Sequence[SourceFile]) -> set[str]:
+        """Directly, or through macros."""
+        conditions = {branch.condition for file in files for branch in file.facts.branches}
+        fresh = names = set(_WORD.findall(" ".join(conditions)))
+        while fresh := {name for each in fresh for name in self._used_by.get(each, ())} - names:
+            names |= fresh
+        return names
+
+    def _footprint(self, header: SourceFile) -> tuple[set[SourceFile], set[str]]:
+        """The files and the macros that a reading of a header can depend on, or change."""
+        files = reach([header], lambda each: each.included)
+        defined = {step.name for file in files for step in self.steps[file] if type(step) is _Define}
+        return set(files), self._names_tested_in(files) | defined
 
     def _steps(self, file: SourceFile) -> list[_Step]:
         facts = file.facts
         amd_groups = {branch.group for branch in facts.branches if mentions_amd(branch.condition)}
-        defaults = {(macro.branch, f"!defined({macro.name})") for macro in facts.macros}
+        defaults = {(macro.branch, f"!defined({macro.name})"): macro.name for macro in facts.macros}
         steps: list[tuple[int, _Step]] = []
         for number, branch in enumerate(facts.branches):
             condition = compile_condition(branch.condition) if branch.condition else None
-            flags = branch.group in amd_groups, (number, branch.condition) in defaults
+            flags = branch.group in amd_groups, defaults.get((number, branch.condition), "")
             steps.append((branch.start, _Test(number, branch.parent, branch.group, condition, *flags)))
         for macro in facts.macros:
             if macro.name in self.names:
                 value = compile_condition(join_lines(file.code[macro.body_start : macro.end]))
-                steps.append((macro.start, _Define(macro.branch, macro.name, macro.parameters, value)))
-        steps += [(each.start, _Define(each.branch, each.name, None, None)) for each in facts.undefines]
+                steps.append((macro.start, _Define(macro.branch, macro.name, tuple(macro.parameters or ()), value)))
+        steps += [(each.start, _Define(each.branch, each.name, (), None)) for each in facts.undefines]
         pairs = zip(facts.includes, file.included, strict=True)
         steps += [(include.start, _Include(include.branch, header)) for include, header in pairs if header]
         return [step for _, step in sorted(steps, key=lambda pair: pair[0])]
 
-    def run(self, predefined: Predefined, not_built: Mapping[str, str]) -> States:
+    def run(self, units: Mapping[SourceFile, Predefined]) -> States:
         """Each branch gets the best state that it has in any translation unit."""
-        this_pass = _Pass(self, predefined)
-        states = {file: [State.DEAD] * (len(file.facts.branches) + 1) for file in self.files}
-        for root in self._roots:
-            if root.path not in not_built:
-                _Unit(this_pass, states, takes_shortcuts=not self._configures(root)).read(root)
-        return states
+        this_pass = _Pass(self)
+        for root, predefined in units.items():
+            _Unit(this_pass, predefined).read(root)
+        return this_pass.states
 
-    def _configures(self, root: SourceFile) -> bool:
-        """Whether a file defines a macro that others test."""
-        defined = (step.name for step in self.steps[root] if type(step) is _Define)
-        return any(self._testers.get(name, {root}) != {root} for name in defined)
+
+class _Tables(NamedTuple):
+    """The part of a unit's state that concerns one header."""
+
+    defined: frozenset[tuple[str, tuple[_Define, State]]]
+    ruled_out: frozenset[str]
+    read: frozenset[tuple[SourceFile, State]]
 
 
 class _Pass:
-    """In a large tree every unit includes the same headers. Past a number of readings, one more stands for the rest."""
+    """In a large tree all units include the same headers. A reading that starts like an earlier one is reused."""
 
-    def __init__(self, script: Script, predefined: Predefined) -> None:
+    def __init__(self, script: Script) -> None:
         self.script = script
-        self.predefined = predefined
+        self.states = {file: [State.DEAD] * (len(file.facts.branches) + 1) for file in script.files}
         self.readings: Counter[SourceFile] = Counter()
-        self._alone: dict[SourceFile, _Unit] = {}
-
-    def read_alone(self, header: SourceFile) -> "_Unit":
-        if header not in self._alone:
-            self._alone[header] = _Unit(self, None, takes_shortcuts=False)
-            self._alone[header].read(header)
-        return self._alone[header]
-
-
-def _roots(files: Sequence[SourceFile]) -> list[SourceFile]:
-    """The files that nothing includes, and one of each group of headers that only include each other."""
-    roots: list[SourceFile] = []
-    covered: set[SourceFile] = set()
-    for candidate in sorted(files, key=lambda file: bool(file.includers)):
-        pending = [] if candidate in covered else [candidate]
-        roots += pending
-        while pending:
-            if (file := pending.pop()) not in covered:
-                covered.add(file)
-                pending += filter(None, file.included)
-    return roots
-
-
-def _names_that_matter(files: Sequence[SourceFile]) -> set[str]:
-    conditions = {branch.condition for file in files for branch in file.facts.branches}
-    names = set(_WORD.findall(" ".join(conditions)))
-    macros = [macro for file in files for macro in file.macros]
-    while fresh := {name for macro in macros if macro.name in names for name in macro.names} - names:
-        names |= fresh
-    return names
+        self.recorded: dict[tuple[SourceFile, State, Predefined, _Tables], _Tables] = {}
 
 
 class _Unit:
     """The macro table of one translation unit, as conditions see it."""
 
-    def __init__(self, this_pass: _Pass, states: States | None, takes_shortcuts: bool) -> None:
+    def __init__(self, this_pass: _Pass, predefined: Predefined) -> None:
         self._pass = this_pass
         self._script = this_pass.script
-        self._predefined = this_pass.predefined
-        self._states = states
-        self._takes_shortcuts = takes_shortcuts
+        self._predefined = predefined
+        self._is_recording = self._is_rereading = False
         self._defined: dict[str, tuple[_Define, State]] = {}
         self._ruled_out: set[str] = set()  # defined only in branches that this pass skips
         self._read: dict[SourceFile, State] = {}
@@ -159,12 +146,7 @@ class _Unit:
 
     def _walk(self, file: SourceFile, state: State) -> Iterator[tuple[SourceFile, State]]:
         """Pauses at each include, which is to be read before it goes on."""
-        if self._read.get(file, State.DEAD) >= state:
-            return
-        if self._takes_shortcuts and self._pass.readings[file] >= limits.MAX_HEADER_READINGS and state == State.LIVE:
-            self._adopt(self._pass.read_alone(file))
-            return
-        self._pass.readings[file] += self._states is not None and state == State.LIVE
+        self._pass.readings[file] += 1
         self._read[file] = state
         own = [State.DEAD] * (len(file.facts.branches) + 1)
         own[NO_BRANCH] = state
@@ -178,15 +160,45 @@ class _Unit:
                     remaining[step.group] = min(ceiling, _OPPOSITE[taken])
             elif type(step) is _Define:
                 self._define(step, own[step.branch])
-            elif type(step) is _Include and own[step.branch] > self._read.get(step.file, State.DEAD):
-                yield step.file, own[step.branch]
-        if self._states is not None and own != self._states[file]:
-            self._states[file] = list(map(max, own, self._states[file]))
+            elif type(step) is _Include and own[step.branch]:
+                if own[step.branch] > self._read.get(step.file, State.DEAD):
+                    yield from self._include(step.file, own[step.branch])
+                elif not (step.file.has_guard or self._is_rereading):
+                    yield from self._include_again(step.file, own[step.branch])
+        states = self._pass.states
+        if own != states[file]:
+            states[file] = list(map(max, own, states[file]))
 
-    def _adopt(self, other: "_Unit") -> None:
-        self._defined = other._defined | self._defined
-        self._ruled_out |= other._ruled_out
-        self._read = other._read | self._read
+    def _include(self, header: SourceFile, state: State) -> Iterator[tuple[SourceFile, State]]:
+        if self._is_recording or self._is_rereading or self._pass.readings[header] < _READINGS_BEFORE_RECORDING:
+            yield header, state
+            return
+        key = header, state, self._predefined, self._tables(header)
+        if after := self._pass.recorded.get(key):
+            self._defined.update(after.defined)
+            self._ruled_out |= after.ruled_out
+            self._read.update(after.read)
+            return
+        self._is_recording = True
+        yield header, state
+        self._is_recording = False
+        self._pass.recorded[key] = self._tables(header)
+
+    def _include_again(self, header: SourceFile, state: State) -> Iterator[tuple[SourceFile, State]]:
+        """A file without a guard may be included once for each setting of its macros."""
+        for file in reach([header], lambda each: [inner for inner in each.included if inner and not inner.has_guard]):
+            self._read.pop(file, None)
+        self._is_rereading = True
+        yield header, state
+        self._is_rereading = False
+
+    def _tables(self, header: SourceFile) -> _Tables:
+        files, names = self._script.footprint(header)
+        return _Tables(
+            frozenset((name, self._defined[name]) for name in names.intersection(self._defined)),
+            frozenset(names & self._ruled_out),
+            frozenset((file, self._read[file]) for file in files.intersection(self._read)),
+        )
 
     def _judge(self, test: _Test) -> State:
         if test.condition is None:
@@ -194,19 +206,25 @@ class _Unit:
         self._beside_amd_branch, self._expansions = test.beside_amd_branch, 0
         value, certain = test.condition(self)
         if value:
-            return State.LIVE if certain or test.sets_default else State.LIKELY
+            is_default = test.sets_default and test.sets_default not in self._predefined.doubtful
+            return State.LIVE if certain or is_default else State.LIKELY
         return State.DEAD if certain else State.UNLIKELY
 
     def _define(self, step: _Define, state: State) -> None:
         if state >= State.LIKELY or (state and step.name not in self._defined):
             self._defined[step.name] = step, state
+        elif state and (known := self._defined[step.name])[0].value is not step.value:  # it may have been changed
+            self._defined[step.name] = known[0], min(known[1], State.LIKELY)
         elif not state and step.value:
             self._ruled_out.add(step.name)
 
     def _lookup(self, name: str) -> tuple[Truth, Truth]:
         defined, value = self._predefined.lookup(name, self._beside_amd_branch)
-        if defined == UNKNOWN and name in self._ruled_out and name not in self._defined:
+        is_ruled_out = name in self._ruled_out and name not in self._defined and name not in self._predefined.doubtful
+        if defined == UNKNOWN and is_ruled_out:
             return Truth(0, True), Truth(0, True)
+        if name in self._defined and not macro_role(name):  # an unlikely branch may have changed it
+            return Truth(defined.value, False), Truth(value.value, False)
         return defined, value
 
     def is_defined(self, name: str) -> Truth:
@@ -224,7 +242,7 @@ class _Unit:
         self._expansions += 1
         if name in self._expanding or self._expansions > limits.MAX_MACRO_DEPTH:
             return UNKNOWN
-        outer, self._arguments = self._arguments, dict(zip(step.parameters or (), arguments or (), strict=False))
+        outer, self._arguments = self._arguments, dict(zip(step.parameters, arguments or (), strict=False))
         self._expanding.append(name)
         value, certain = step.value(self) if step.value else Truth(0, True)
         self._expanding.pop()

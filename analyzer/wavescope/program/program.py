@@ -7,14 +7,16 @@ from wavescope.discover import BuildKnowledge
 from wavescope.facts.collection import TreeFacts
 from wavescope.knowledge.targets import Target
 from wavescope.program.edges import Edge, EdgeBuilder
+from wavescope.program.fragments import link_fragments
 from wavescope.program.generated import add_generated_functions
 from wavescope.program.graph import CallGraph
 from wavescope.program.liveness import State
 from wavescope.program.preprocessor import Preprocessor
 from wavescope.program.source import Node, PackedFile, Site, SourceFile
 from wavescope.program.symbols import Symbols
-from wavescope.program.views import View
+from wavescope.program.views import NVIDIA_DEVICE, View
 from wavescope.program.visibility import Visibility
+from wavescope.runtime.cache import cache_key
 from wavescope.settings import Settings
 
 
@@ -23,18 +25,17 @@ class Program:
         self.attributes = facts.attributes
         self.by_path = _link_files(facts)
         everything = list(self.by_path.values())
+        link_fragments(everything)
+        self.excluded_headers = facts.resolver.excluded
         self.files = [file for file in everything if not file.external]  # sorted by path
         self.names = frozenset[str]().union(*(file.names for file in self.files))
         self.visibility = Visibility()
-        self.preprocessor = Preprocessor(
-            everything,
-            self.visibility,
-            settings.rocm,
-            given=_given_macros(settings),
-            amd_defaults={**build.defines, **dict.fromkeys(build.undefines)},
-            not_built={**build.idle_headers, **build.not_built},
-        )
-        add_generated_functions(everything, self.preprocessor, facts.attributes, View(settings.targets[0], True))
+        self.preprocessor = Preprocessor(everything, self.visibility, settings.rocm, _given_macros(settings), build)
+        on_amd = View(settings.targets[0], True)
+        for file in everything if build.nvidia or build.amd else ():
+            macros = (self.preprocessor.command_line(file, view) for view in (NVIDIA_DEVICE, on_amd))
+            file.digest = cache_key(file.digest, *map(repr, macros))
+        add_generated_functions(everything, self.preprocessor, facts.attributes, on_amd)
         self.symbols = Symbols(everything, self.visibility)
         builder = EdgeBuilder(everything, self.symbols, self.preprocessor)
         builder.build()
@@ -149,7 +150,7 @@ def _link_files(facts: TreeFacts) -> dict[str, SourceFile]:
 
 def _with_ids(file: SourceFile) -> list[Node]:
     seen: Counter[str] = Counter()
-    nodes = [*file.functions, *file.macros]
+    nodes = file.nodes
     for node in nodes:
         name = node.qualified_name
         seen[name] += 1

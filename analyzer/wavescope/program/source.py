@@ -13,6 +13,7 @@ from wavescope.facts.packing import unpack
 from wavescope.facts.references import innermost_branch
 from wavescope.facts.schema import FileFacts, Function
 from wavescope.model import FunctionKind, Role
+from wavescope.syntax.directives import Include
 from wavescope.syntax.outline import Declaration, named_scope
 from wavescope.syntax.text import line_starts
 from wavescope.syntax.words import find_word
@@ -21,6 +22,8 @@ _STATEMENT_END = re.compile(r"[;{}]")
 _ASSIGNMENT = re.compile(r"=(?!=)")
 _TYPE_BACKWARDS = re.compile(r"\s+[\w>]|\s*[*&]+\s*\w|\n?(?:\.|>-)")  # the end of a type, or a member access
 _AFTER_KEYWORD = re.compile(r"(?:return|else)\W*$")
+_PRAGMA_ONCE = re.compile(r"#[ \t]*pragma[ \t]+once")
+_TYPE_PARAMETER = re.compile(r"\b(?:typename|class)[\s.]+(\w+)\s*[,>=]")
 _START = attrgetter("start")
 _LONGEST_STATEMENT = 1000
 
@@ -41,13 +44,15 @@ class SourceFile:
         self.facts = facts
         if not facts.packed_code:
             self.code = facts.code
-        self.digest = digest
+        self.digest = digest  # of its text, and of the macros that the build gives it
         self.external = external  # outside the audited tree, and read only for its definitions
         self.names = _compact_set(facts.names)
         self.macros = [Node.of(self, each) for each in facts.functions if each.kind == "macro"]  # as in `facts.macros`
         self.set_functions([Node.of(self, each) for each in facts.functions if each.kind != "macro"])
         self.included: list[SourceFile | None] = []  # parallel to `facts.includes`
         self.includers: list[SourceFile] = []
+        self.fragments: list[tuple[Include, SourceFile]] = []  # what it includes inside a function
+        self.fragment: Node | None = None  # stands for all of it, if it is included inside a function
         # Bisecting plain offsets is several times as fast as bisecting with a key.
         self._macro_starts = [macro.start for macro in self.macros]
         self._directive_starts = [start for start, _ in facts.directive_spans]
@@ -72,6 +77,20 @@ class SourceFile:
     @cached_property
     def classes(self) -> list[Declaration]:
         return [each for each in self.facts.declarations if each.kind == "class"]
+
+    @cached_property
+    def has_guard(self) -> bool:
+        """Whether including it again adds nothing."""
+        first = next(iter(self.facts.branches), None)
+        if first and not self.code[first.end :].partition("\n")[2].strip():
+            defined = (f"!defined({macro.name})" for macro in self.facts.macros if macro.branch == 0)
+            if first.condition.replace(" ", "") in defined:
+                return True
+        return bool(_PRAGMA_ONCE.search(self.code))
+
+    @property
+    def nodes(self) -> list["Node"]:
+        return [*self.functions, *self.macros, *filter(None, [self.fragment])]
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
@@ -100,12 +119,12 @@ class SourceFile:
         return spans[index] if index >= 0 and offset < spans[index][1] else None
 
     def owner_at(self, offset: int) -> "Node | None":
-        """The macro, or else the function, that holds `offset`."""
+        """The macro, or else the function or the fragment, that holds `offset`."""
         if (after := bisect_right(self._macro_starts, offset)) and offset < self.macros[after - 1].end:
             return self.macros[after - 1]
         if (after := bisect_right(self._function_starts, offset)) and offset < self.functions[after - 1].end:
             return self.functions[after - 1]
-        return None
+        return self.fragment
 
     def declaration_at(self, offset: int) -> Declaration | None:
         """The innermost declaration at namespace or class scope that holds `offset`, other than a class."""
@@ -187,6 +206,12 @@ class Node(Struct, eq=False):
 
     def find(self, word: str) -> list["Site"]:
         return self.file.find(word, self.start, self.end)
+
+    def template_parameters(self) -> set[str]:
+        """The type parameters of the function and of the classes around it."""
+        code, file = self.file.code, self.file
+        heads = [code[each.start : each.body_start] for each in file.classes if each.start < self.start < each.end]
+        return set(_TYPE_PARAMETER.findall(" ".join([*heads, code[self.start : self.facts.name_start]])))
 
     def declares(self, name: str) -> bool:
         """Whether a name first appears here as a parameter, a local variable or a field."""

@@ -13,7 +13,6 @@ from wavescope.syntax.words import identifiers
 
 ANY_ARITY = -1
 
-_ALIAS_DEPTH = 4
 _MOST_GUESSES = 8  # a name with more unrelated definitions says nothing
 
 
@@ -40,6 +39,7 @@ class Symbols:
         self._resolved: dict[tuple[SourceFile, Call, str], Resolution] = {}
         self._classes: dict[tuple[SourceFile, str], frozenset[str]] = {}
         self._declared_arities = cache(self._prototype_arities)
+        self._type_meaning = cache(self._read_type_name)
         for file in files:
             for node in file.functions:
                 self.functions.setdefault(node.name, {}).setdefault(file, []).append(node)
@@ -57,21 +57,29 @@ class Symbols:
         homes = self.declarations.get(name)
         return self.visibility.visible(file, homes) if homes else []
 
-    def classes(self, name: str, file: SourceFile, depth: int = 0) -> frozenset[str]:
+    def classes(self, name: str, file: SourceFile) -> frozenset[str]:
         """The classes of the tree that a type name involves, through aliases and their template arguments."""
-        if name not in self.type_names or depth > _ALIAS_DEPTH:
+        if name not in self.type_names:
             return frozenset()
         if (file, name) not in self._classes:
-            self._classes[file, name] = frozenset()
             found: set[str] = set()
-            for home, declaration in self.declared(name, file)[:_MOST_GUESSES]:
-                if declaration.kind == "class":
-                    found.add(name)
-                elif declaration.kind == "alias":
-                    for word in sorted(identifiers(home.code[declaration.start : declaration.end]) & self.type_names):
-                        found |= self.classes(word, home, depth + 1)
+            pending, seen = [(file, name)], {(file, name)}
+            for user, word in pending:
+                is_class, others = self._type_meaning(user, word)
+                found.update([word] if is_class else ())
+                pending += others - seen
+                seen |= others
             self._classes[file, name] = frozenset(found)
         return self._classes[file, name]
+
+    def _read_type_name(self, file: SourceFile, name: str) -> tuple[bool, set[tuple[SourceFile, str]]]:
+        """Whether it names a class, and the type names in its nearest aliases."""
+        declared = self.declared(name, file)
+        aliases = [each for each in declared if each.facts.kind == "alias"][:_MOST_GUESSES]
+        words = ((home, word) for home, alias in aliases for word in identifiers(home.code[alias.start : alias.end]))
+        return any(each.facts.kind == "class" for each in declared), {
+            each for each in words if each[1] in self.type_names
+        }
 
     def methods(self, class_name: str, file: SourceFile) -> list[Node]:
         homes = self._methods.get(class_name)

@@ -13,6 +13,7 @@ from wavescope.syntax.conditions import UNKNOWN, Truth
 
 MacroRole = Literal["amd_pattern", "nvidia_pattern", "amd_switch", "cuda_switch", "other_pattern", ""]
 
+_AMD_PATH = re.compile(r"(?<![a-z])(?:rocm|hip|amd(?!64))(?![a-z])", re.IGNORECASE)
 _UNDEFINED = Truth(0, True)
 _LAST_ROCM_WITH_WAVEFRONT_MACRO = 6
 
@@ -39,6 +40,11 @@ def macro_role(name: str) -> MacroRole:
     return match.lastgroup if match else ""  # type: ignore[return-value]
 
 
+def is_amd_path(path: str) -> bool:
+    """Whether a file's name or folder says that it was written for AMD's GPUs."""
+    return bool(_AMD_PATH.search(path))
+
+
 def mentions_amd(condition: str) -> bool:
     return any(macro_role(name) in ("amd_pattern", "amd_switch") for name in re.findall(r"\w+", condition))
 
@@ -46,7 +52,7 @@ def mentions_amd(condition: str) -> bool:
 class Predefined:
     """Answers for the names that the sources do not define. `given` holds `-D` values, and None for `-U`."""
 
-    def __init__(self, view: View, rocm: Version, given: Mapping[str, Truth | None]) -> None:
+    def __init__(self, view: View, rocm: Version, given: Mapping[str, Truth | None], doubtful: frozenset[str]) -> None:
         values = platform().values
         self._on_amd = view.target is not None
         self._known: dict[str, Truth | None] = {name: Truth(value, True) for name, value in values.both.items()}
@@ -57,6 +63,7 @@ class Predefined:
             guessed = values.nvidia | (values.nvidia_device if view.device else {})
             self._known |= {name: Truth(value, False) for name, value in guessed.items()}
         self._known |= given
+        self.doubtful = doubtful  # that the build may define
         self.lookup = cache(self._lookup)
 
     def _lookup(self, name: str, beside_amd_branch: bool) -> tuple[Truth, Truth]:

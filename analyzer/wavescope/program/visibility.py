@@ -8,11 +8,13 @@ from wavescope.program.source import SourceFile
 
 T = TypeVar("T")
 
-_MOST_INCLUDERS = 20  # a few stand for all, which keeps a much-included header cheap
 
-
-def _reach(start: SourceFile, neighbours: Callable[[SourceFile], Iterable[SourceFile | None]]) -> list[SourceFile]:
-    found, seen = [start], {start}
+def reach(
+    starts: Iterable[SourceFile], neighbours: Callable[[SourceFile], Iterable[SourceFile | None]]
+) -> list[SourceFile]:
+    """Nearest first."""
+    found = list(starts)
+    seen = set(found)
     for file in found:
         for neighbour in neighbours(file):
             if neighbour and neighbour not in seen:
@@ -29,7 +31,7 @@ class Visibility:
     def included_by(self, file: SourceFile) -> dict[SourceFile, int]:
         """The file and all that it includes, ranked from the nearest."""
         if file not in self._included:
-            self._included[file] = {each: rank for rank, each in enumerate(_reach(file, lambda each: each.included))}
+            self._included[file] = {each: rank for rank, each in enumerate(reach([file], lambda each: each.included))}
         return self._included[file]
 
     def seen_from(self, file: SourceFile) -> dict[SourceFile, int]:
@@ -37,9 +39,8 @@ class Visibility:
         if file not in self._distances:
             ranks = self.included_by(file)
             if file.includers:
-                ranks, rank = dict(ranks), len(ranks)
-                for includer in _reach(file, lambda each: each.includers)[1:_MOST_INCLUDERS]:
-                    ranks |= dict.fromkeys(self.included_by(includer).keys() - ranks.keys(), rank)
+                beyond = reach(reach([file], lambda each: each.includers), lambda each: each.included)
+                ranks = dict.fromkeys(beyond, len(ranks)) | ranks
             self._distances[file] = ranks
         return self._distances[file]
 

@@ -68,6 +68,8 @@ def learn_attributes(candidates: Iterable[Candidate]) -> dict[str, Attribute]:
 
 def _as_attribute(definitions: list[Candidate], known: Mapping[str, Attribute]) -> Attribute | None:
     words = {word for definition in definitions for word in definition.words or ()}
+    if "__global__" in words:
+        words.discard("void")  # as in `#define KERNEL __global__ void`; a kernel returns nothing else
     if not all(word in _SPECIFIERS or word in known for word in words):
         return None
     if not words and not any(definition.has_attribute for definition in definitions):

@@ -81,6 +81,10 @@ def read_directives(code: str, text: str) -> Directives:
             found.undefines.append(Undefine(rest.strip(), start, branch))
         elif keyword == "include" and (included := _INCLUDED.match(text, rest_start, end)):
             found.includes.append(Include(included[1] or included[2], not included[1], start, end, branch))
+        elif keyword == "include":
+            found.includes += _computed_includes(
+                rest.strip(), found.macros, text, Include("", False, start, end, branch)
+            )
         elif keyword in _OPENERS:
             number = len(found.branches)
             found.branches.append(Branch(_condition(_OPENERS[keyword], rest), start, end, len(code), branch, number))
@@ -98,6 +102,14 @@ def read_directives(code: str, text: str) -> Directives:
     if open_branches:
         found.problems.append("#if without #endif")
     return found
+
+
+def _computed_includes(name: str, macros: list[Macro], text: str, place: Include) -> list[Include]:
+    """`#include NAME` names the header that this file last gave the macro; failing that, `(NAME)`, which is none."""
+    macro = next((each for each in reversed(macros) if each.name == name), None)
+    included = _INCLUDED.match(text, macro.body_start, macro.end) if macro else None
+    header = (included[1] or included[2]) if included else f"({name})"
+    return [Include(header, bool(included and included[2]), place.start, place.end, place.branch)] if name else []
 
 
 def _directives(code: str) -> Iterator[re.Match[str]]:

@@ -8,6 +8,7 @@ from wavescope.detectors.arch.declarations import local_variable, variable
 from wavescope.detectors.arch.tokens import call_arguments, follows, is_code, receiver
 from wavescope.detectors.detection import Context
 from wavescope.knowledge.features import feature_table
+from wavescope.model import FileNote
 from wavescope.program import Node, Program, Site
 from wavescope.program.views import mentions_amd
 from wavescope.syntax.masking import blank
@@ -76,9 +77,13 @@ def _returns_properties(name: str, at: Site, program: Program) -> bool:
 
 
 def _tests_reached(sources: list[Site], seen: set[Site], context: Context) -> Iterator[Test]:
-    pending = [(source, 0) for source in sources]
+    pending, before = [(source, 0) for source in sources], len(seen)
     for place, scale in pending:
-        if place in seen or len(pending) > _MOST_PLACES:
+        if len(seen) - before > _MOST_PLACES:
+            reason = f"the compute capability reaches more than {_MOST_PLACES:,} places, and was not followed further"
+            context.partial.append(FileNote(path=place.file.path, reason=reason))
+            return
+        if place in seen:
             continue
         seen.add(place)
         if test := _test_around(place):

@@ -11,12 +11,16 @@ from wavescope.program import Node, Site
 _Case = tuple[VersionTest, Node | None]
 
 
+def shared_version_tests(context: Context) -> list[VersionTest]:
+    """Tests that name HIP or a target are left out, so every target takes the same branch of the rest."""
+    return version_tests(context.program, context.targets[0])
+
+
 @detector("arch/code-compiled-out", "arch/unsupported-branch", "arch/host-path-on-device", "arch/generic-fallback")
 def other_branches(context: Context) -> Iterator[Detection]:
-    # Tests that name HIP or a target are left out, so every target takes the same branch of the rest.
     program, target = context.program, context.targets[0]
     causes: dict[tuple[object, ...], tuple[Outcome, list[_Case]]] = {}
-    for test in version_tests(program, target):
+    for test in context.shared(shared_version_tests):
         for outcome, node in OtherBranch(test, program, target).outcomes():
             causes.setdefault((outcome, *_root_cause(test, outcome)), (outcome, []))[1].append((test, node))
     for outcome, cases in causes.values():

@@ -16,7 +16,6 @@ _BEFORE_NAME = re.compile(
 )
 _ENDS_ALIAS_NAME = re.compile(r"\s*[=;]")
 _LONGEST_HEAD = 300
-_ALIAS_DEPTH = 4
 
 
 class Variable(NamedTuple):
@@ -78,10 +77,18 @@ def aliased(name: str, at: Site, program: Program) -> list[Site]:
     return [Site(home, facts.start, facts.end) for home, facts in found if facts.kind == "alias"]
 
 
-def underlying_types(name: str, at: Site, program: Program, depth: int = 0) -> set[str]:
+def underlying_types(name: str, at: Site, program: Program) -> set[str]:
     """The type names that a name stands for, through plain aliases in any `#if` branch."""
     found: set[str] = set()
-    for alias in aliased(name, at, program) if depth < _ALIAS_DEPTH else ():
-        words = identifiers(alias.code) - {"using", "typedef", "const", "struct", name}
-        found |= underlying_types(words.pop(), alias, program, depth + 1) if len(words) == 1 else {name}
+    pending, seen = [(name, at)], set[Site]()
+    for word, place in pending:
+        aliases = aliased(word, place, program)
+        found.update(() if aliases else [word])
+        for alias in aliases:
+            words = identifiers(alias.code) - {"using", "typedef", "const", "struct", word}
+            if len(words) != 1:
+                found.add(word)
+            elif alias not in seen:
+                seen.add(alias)
+                pending.append((words.pop(), alias))
     return found or {name}

@@ -13,7 +13,6 @@ from wavescope.syntax.words import identifiers
 
 _GPU_SOURCES = (".cu", ".cuh", ".hip")
 _REGISTER_VARIABLE = re.compile(r"\s+\w(?![^;=]*\b_*asm_*\s*\()")
-_ALIAS_DEPTH = 3
 
 
 def _gpu_files(context: Context) -> set[SourceFile]:
@@ -128,12 +127,14 @@ def _template_parameters(owner: Node, program: Program) -> set[str]:
     return {name for head in heads for name in parameter_names(code, *head)}
 
 
-def _depends(written: str, at: Site, parameters: set[str], program: Program, depth: int = 0) -> bool:
+def _depends(written: str, at: Site, parameters: set[str], program: Program) -> bool:
     """Whether a type names a template parameter, itself or through an alias of this function."""
-    words = identifiers(written)
-    if not parameters.isdisjoint(words):
-        return True
-    aliases = (alias for word in sorted(words) for alias in aliased(word, at, program) if alias.owner is at.owner)
-    return depth < _ALIAS_DEPTH and any(
-        _depends(alias.code, alias, parameters, program, depth + 1) for alias in aliases
-    )
+    pending, seen = [(written, at)], set[Site]()
+    for code, place in pending:
+        words = identifiers(code)
+        if not parameters.isdisjoint(words):
+            return True
+        aliases = {alias for word in words for alias in aliased(word, place, program) if alias.owner is at.owner} - seen
+        seen |= aliases
+        pending += ((alias.code, alias) for alias in aliases)
+    return False

@@ -1,7 +1,7 @@
 """What a piece of code amounts to: nothing, a refusal, or work."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from enum import IntEnum
 from functools import lru_cache
 
@@ -18,7 +18,8 @@ _UNCONDITIONAL = r"(?!\w*(?:CHECK|ASSERT|VERIFY|UNLESS|(?:\b|_)(?:IF|ON|OR|NO)_(
 _TYPE = r"(?!(?:return|delete|goto|_*asm_*)\b)[\w:]++(?:\s*<[^;]*>[\w:]*+)?[\s*&]++"
 _DECLARATION = rf"(?!(?s:.*)(?:{_ACTING_CALL})){_TYPE}[A-Za-z_]"
 _COMPUTED = re.compile(rf"(?!.*\bconstexpr\b)(?:{_TYPE})+(\w+)\s*=(?!\s*(?:{_LITERAL}|\{{\s*0?\s*\}})\Z)")
-_MOST_STATEMENTS_OF_A_STUB = 300
+_MAY_REFUSE = re.compile(rf"{_FALSE}|throw|abort|exit|terminate|trap|brkpt|unreachable|_fail|{_GIVES_UP}|FATAL|_ERROR")
+_FIRST_WORD = re.compile(r"\w*")
 _PATTERNS = {
     "FAILS_BUILD": [rf"static_assert\s*{_FALSE}"],
     "TRAPS": [
@@ -64,9 +65,16 @@ def _statements(code: str) -> Iterator[Statement]:
 
 
 def does_work(code: str) -> bool:
-    return code.count(";") > _MOST_STATEMENTS_OF_A_STUB or any(
-        effect_of(statement.text) is Effect.WORK for statement in _statements(code)
-    )
+    return any(effect_of(statement.text) is Effect.WORK for statement in _statements(code))
+
+
+def working_statements(code: str) -> Iterator[str]:
+    return (statement.text for statement in _statements(code) if effect_of(statement.text) is Effect.WORK)
+
+
+def works_only_through(macros: Container[str], code: str) -> bool:
+    """Whether all that looks like work is the use of a macro, behind which a stub often hides."""
+    return all((word := _FIRST_WORD.match(text)) and word[0] in macros for text in working_statements(code))
 
 
 def computed_variables(code: str) -> set[str]:
@@ -76,11 +84,11 @@ def computed_variables(code: str) -> set[str]:
 
 def overall_effect(code: str) -> Effect:
     """The strongest effect of its statements. A refusal or a return counts only if it is unconditional."""
-    if code.count(";") > _MOST_STATEMENTS_OF_A_STUB:
-        return Effect.WORK
-    strongest = Effect.NOTHING
+    strongest, ceiling = Effect.NOTHING, Effect.FAILS_BUILD if _MAY_REFUSE.search(code) else Effect.WORK
     for statement in _statements(code):
         effect = effect_of(statement.text)
         if effect is Effect.WORK or all(control.keyword == "do" for control in statement.controls):
             strongest = max(strongest, effect)
+        if strongest is ceiling:
+            break
     return strongest

@@ -4,11 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wavescope.detectors.arch.effects import Effect, computed_variables, does_work, overall_effect
+from wavescope.detectors.arch.effects import (
+    Effect,
+    computed_variables,
+    does_work,
+    overall_effect,
+    working_statements,
+    works_only_through,
+)
 from wavescope.detectors.arch.version_tests import VersionTest
 from wavescope.knowledge.targets import Target
 from wavescope.model import Confidence, Impact
-from wavescope.program import NVIDIA_HOST, Node, Program, State, View
+from wavescope.program import NVIDIA_HOST, Node, Program, SourceFile, State, View
 from wavescope.syntax.expansion import ExpansionTooLarge
 from wavescope.syntax.words import identifiers
 
@@ -17,7 +24,10 @@ _PARALLEL = re.compile(r"\b(?:\w*[aA]tomic|__sync|__threadfence|threadIdx|blockI
 _DEVICE_MEMORY = re.compile(r"\b__(?:constant|device|shared)__\b")
 _ENDS_IN_ELSE = re.compile(r"\belse\s*\{?\s*\Z")
 _ASSIGNED = re.compile(r"(?:^|[;{}])\s*(\w+)\s*=(?!=)")
-_LONGEST_STUB = 400
+_ASM = re.compile(r"_*asm_*\b")
+_ASM_OUTPUT = re.compile(r'"([=+])[^"]*"\s*\(\W*(\w+)')
+_STORE = re.compile(r"[*\w][^=(]*(?<![=!<>])=(?!=)|atomic")
+_SHORT_CODE = 400
 
 
 class Outcome(NamedTuple):
@@ -35,6 +45,7 @@ TRAP = Outcome("arch/unsupported-branch", "the failing branch for unsupported GP
 EMPTIED = Outcome("arch/code-compiled-out", "nothing is left of {} to do the work")
 CUT_SHORT = Outcome("arch/code-compiled-out", "the work is skipped in {}", "medium")
 PART_DROPPED = Outcome("arch/code-compiled-out", "a step with no fallback is dropped from {}", "medium")
+UNSET = Outcome("arch/code-compiled-out", "an `asm` statement is dropped from {}, and nothing takes its place")
 PERHAPS_DROPPED = Outcome(
     "arch/code-compiled-out", "code is dropped from {}, which may or may not do without it", "low"
 )
@@ -85,22 +96,14 @@ class OtherBranch:
         return (branch.body_start, branch.end) if branch else (0, 0)
 
     def _text(self, start: int, end: int, view: View) -> str:
-        """Short code has its macros expanded, since a stub often hides behind one."""
-        preprocessor = self._program.preprocessor
-        text = preprocessor.live_text(self._file, start, end, view)
-        if len(text) - text.count(" ") > _LONGEST_STUB or overall_effect(text) is not Effect.WORK:
-            return text
-        try:
-            return preprocessor.expand(self._file, start, end, view).string
-        except ExpansionTooLarge:
-            return text
+        return text_behind_macros(self._program, self._file, start, end, view)
 
     def _stops_the_build(self, arm: int) -> bool:
         start, end = self._span(arm)
         directives = _ERROR_DIRECTIVE.finditer(self._file.code, start, end)
         if any(self._file.branch_at(directive.start()) == arm for directive in directives):
             return True
-        return end - start < _LONGEST_STUB and overall_effect(self._text(start, end, self._amd)) is Effect.FAILS_BUILD
+        return overall_effect(self._text(start, end, self._amd)) is Effect.FAILS_BUILD
 
     def _within(self, owner: Node) -> Outcome | None:
         taken = self._text(*self._span(self._taken), self._amd)
@@ -120,10 +123,34 @@ class OtherBranch:
             return TRAP if remains is Effect.TRAPS else EMPTIED
         if not differs or _returns(lost) or _ENDS_IN_ELSE.search(lost):  # a fast path, with the general one after it
             return FALLBACK if differs and owner.runs_on_device else None
+        if owner.runs_on_device and self._loses_asm(lost, whole):
+            return UNSET
         if effect is Effect.RETURNS:
             return CUT_SHORT
         has_default = lost.lstrip().startswith("case ") and "default" in identifiers(whole)
         return PART_DROPPED if owner.runs_on_device and self._taken is None and not has_default else PERHAPS_DROPPED
+
+    def _loses_asm(self, lost: str, whole: str) -> bool:
+        """Not if its outputs are worked out in another way, in any other part of the function."""
+        if self._has_own_work():
+            return False
+        for statement in filter(_ASM.match, working_statements(lost)):
+            outputs = _ASM_OUTPUT.findall(statement)
+            if not outputs or not all(mode == "=" and _has_default(name, statement, whole) for mode, name in outputs):
+                return True
+        return False
+
+    def loses_a_result(self) -> bool:
+        """Whether the dropped code stores something, and the function has nothing for the target alone."""
+        stores = (each for each in working_statements(self._lost_code()) if _STORE.match(each))
+        return any(stores) and not self._has_own_work()
+
+    def _has_own_work(self) -> bool:
+        owner, branches = self._owner, enumerate(self._file.facts.branches)
+        arms = (arm for arm, branch in branches if owner and owner.start < branch.start < owner.end)
+        own = (arm for arm in arms if self._state(arm, self._amd) > self._state(arm, self._nvidia))
+        texts = (self._text(*self._span(arm), self._amd) for arm in own)
+        return any(does_work(text) or computed_variables(text) for text in texts)
 
     def _lost_code(self) -> str:
         """What a recent NVIDIA GPU runs and the target does not; or else what any other does."""
@@ -201,6 +228,30 @@ class OtherBranch:
             return UNDEFINED
         is_stub = not does_work(self._text(node.facts.body_start, node.end, self._nvidia))
         return LEFT_OUT if node.kind == "kernel" and not is_stub else None
+
+
+def text_behind_macros(program: Program, file: SourceFile, start: int, end: int, view: View) -> str:
+    """A range as a pass sees it. Macros are expanded where they could hide a stub, as are included files."""
+    preprocessor = program.preprocessor
+    text = preprocessor.live_text(file, start, end, view)
+    if not any(start <= include.start < end for include, _ in file.fragments):
+        is_short = len(text) - text.count(" ") <= _SHORT_CODE
+        if (
+            not (is_short or works_only_through(preprocessor.macro_names, text))
+            or overall_effect(text) is not Effect.WORK
+        ):
+            return text
+    try:
+        return preprocessor.expand(file, start, end, view).string
+    except ExpansionTooLarge:
+        return text
+
+
+def _has_default(output: str, asm: str, function: str) -> bool:
+    """Whether an output that is no input is also computed by plain code."""
+    is_input = len(re.findall(rf"\b{output}\b", "".join(asm.split('"')[::2]))) > 1
+    is_assigned = re.search(rf"\b{output}\b[^;=()]*=(?!=|\s*(?:-?\d[\w.]*|false|\{{[\s\d,.f]*\}})\s*[;,])", function)
+    return bool(is_assigned) and not is_input
 
 
 def _returns(code: str) -> bool:

@@ -10,7 +10,6 @@ from wavescope.syntax.brackets import closing_angle
 _TEMPLATE = re.compile(r"\btemplate\s*(?=<)")
 _PARAMETER_NAME = re.compile(r"(?<=[\s.])(\w+)\s*(?:=[^,]*)?(?:,|>\Z)")
 _NESTED = re.compile(r"<[^<>]*>|\([^()]*\)")
-_CALLER_DEPTH = 4
 
 
 def parameter_names(code: str, start: int, end: int) -> list[str]:
@@ -19,18 +18,20 @@ def parameter_names(code: str, start: int, end: int) -> list[str]:
     return [name for at in openings for name in _PARAMETER_NAME.findall(code[at : max(closing_angle(code, at), at)])]
 
 
-def instantiated_types(name: str, at: Site, program: Program, depth: int = 0) -> set[str]:
+def instantiated_types(name: str, at: Site, program: Program) -> set[str]:
     """The types written out for a parameter of the function around `at`. The name stands for any that are not."""
-    owner = at.owner
-    own = parameter_names(at.file.code, owner.start, owner.facts.name_start) if owner else []
-    if owner is None or name not in own or depth > _CALLER_DEPTH:
-        return {name}
     found: set[str] = set()
-    for use in _uses(owner, program):
-        given = _arguments(use)[own.index(name) :][:1]
-        for each in underlying_types(given[0], use, program) if given else ():
-            found |= instantiated_types(each, use, program, depth + 1)
-        found.update(() if given else [name])
+    pending, seen = [(name, at.owner)], {(name, at.owner)}
+    for word, owner in pending:
+        own = parameter_names(owner.file.code, owner.start, owner.facts.name_start) if owner else []
+        uses = list(_uses(owner, program)) if owner and word in own else []
+        found.update(() if uses else [word])
+        for use in uses:
+            given = _arguments(use)[own.index(word) :][:1]
+            found.update(() if given else [word])
+            fresh = {(each, use.owner) for each in (underlying_types(given[0], use, program) if given else ())} - seen
+            seen |= fresh
+            pending += fresh
     return found or {name}
 
 

@@ -1,16 +1,14 @@
 """Finds the `#if` groups that depend on a macro which only NVIDIA's compiler or headers define."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from wavescope.knowledge.targets import Target
-from wavescope.program import Program, Site, SourceFile, View
+from wavescope.program import Program, Site, SourceFile, State, View
 from wavescope.program.views import macro_role, mentions_amd
 from wavescope.syntax.directives import NO_BRANCH
-
-_MACRO_DEPTH = 4
 
 
 class Origin(NamedTuple):
@@ -42,11 +40,13 @@ def version_tests(program: Program, target: Target) -> list[VersionTest]:
     roots = frozenset(nvidia_macros(program))
     derived: dict[str, Origin] = {}
     tests: list[VersionTest] = []
-    for _ in range(_MACRO_DEPTH if roots else 0):
+    while roots:
         names = roots.union(derived)
         files = [file for file in program.files if not names.isdisjoint(file.names)]
         tests = [test for file in files for test in _tests_in(file, roots, derived, program, target)]
-        found = dict(_macros_in_terms_of(files, roots, derived, program, target)) | dict(_macros_under(tests))
+        found = dict(_macros_in_terms_of(files, roots, derived, program, target)) | dict(
+            _macros_under(tests, program, target)
+        )
         fresh = {name: found[name] for name in found if name not in names and not _is_set_for_amd(name, program)}
         if not fresh:
             break
@@ -59,18 +59,26 @@ def _origin(
 ) -> Origin | None:
     if name not in roots:
         return derived.get(name)
-    is_shimmed = program.preprocessor.definition(name, site.file, site.start, View(target, True))
+    preprocessor, view = program.preprocessor, View(target, True)
+    shim = preprocessor.macro(name, site.file, site.start, view)
+    is_shimmed = preprocessor.command_line(site.file, view).get(name) is not None or (
+        shim and preprocessor.state_at(shim.file, shim.start, view) > State.UNLIKELY
+    )
     return None if is_shimmed else Origin(name, site)
+
+
+def groups_of(file: SourceFile) -> Iterable[list[int]]:
+    groups: dict[int, list[int]] = {}
+    for number, branch in enumerate(file.facts.branches):
+        groups.setdefault(branch.group, []).append(number)
+    return groups.values()
 
 
 def _tests_in(
     file: SourceFile, roots: frozenset[str], derived: dict[str, Origin], program: Program, target: Target
 ) -> Iterator[VersionTest]:
     branches = file.facts.branches
-    groups: dict[int, list[int]] = {}
-    for number, branch in enumerate(branches):
-        groups.setdefault(branch.group, []).append(number)
-    for arms in groups.values():
+    for arms in groups_of(file):
         named = [(name, branches[arm]) for arm in arms for name in _words(branches[arm].condition)]
         relevant = [(name, branch) for name, branch in named if name in roots or name in derived]
         if not relevant or any(mentions_amd(branches[arm].condition) for arm in arms):
@@ -78,13 +86,30 @@ def _tests_in(
         for name, branch in relevant:
             site = Site(file, branch.start, branch.body_start)
             if origin := _origin(name, site, roots, derived, program, target):
-                yield VersionTest(file, arms, site, origin)
+                is_seen = program.is_live(origin.site, target)  # or else no edit there would help
+                yield VersionTest(file, arms, site, origin if is_seen else Origin(origin.macro, site))
                 break
 
 
-def _macros_under(tests: list[VersionTest]) -> Iterator[tuple[str, Origin]]:
-    for test in tests:
-        yield from ((macro.name, test.origin) for macro in test.file.facts.macros if macro.branch in test.arms)
+def _macros_under(tests: list[VersionTest], program: Program, target: Target) -> Iterator[tuple[str, Origin]]:
+    """Under nested tests, a macro's origin is the innermost one that HIP comes to."""
+    by_arm = {(test.file, arm): test for test in tests for arm in test.arms}
+    for file in dict.fromkeys(test.file for test in tests):
+        for macro in file.facts.macros:
+            around = [by_arm[file, arm] for arm in branches_around(file, macro.start) if (file, arm) in by_arm]
+            if around:
+                yield (
+                    macro.name,
+                    next((each for each in around if program.is_live(each.site, target)), around[0]).origin,
+                )
+
+
+def branches_around(file: SourceFile, offset: int) -> Iterator[int]:
+    """Innermost first."""
+    number = file.branch_at(offset)
+    while number != NO_BRANCH:
+        yield number
+        number = file.facts.branches[number].parent
 
 
 def _macros_in_terms_of(

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import islice
 from operator import attrgetter
 from typing import Literal
 
@@ -25,7 +24,6 @@ _BINDINGS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("type", re.compile(rf"typedef\s+{_PATH}[^;{{}}()]{{0,2000}}?\b(?P<name>\w+)\s*;")),
 )
 _TEMPLATE_PARAMETER = re.compile(r"(?:typename|class) \w+[,> ]$")
-_MOST_INNER_CLASSES = 200
 _MEMBERS = re.compile(r"(?:\s*::\s*(?:template\s+)?\w+)*")
 
 
@@ -147,7 +145,7 @@ def _scope_end(file: SourceFile, offset: int) -> int | None:
     if owner := file.owner_at(offset):
         return owner.end
     classes = file.classes
-    before = islice(reversed(range(bisect_right(classes, offset, key=attrgetter("start")))), _MOST_INNER_CLASSES)
+    before = reversed(range(bisect_right(classes, offset, key=attrgetter("start"))))
     return next((classes[index].end for index in before if offset < classes[index].end), None)
 
 

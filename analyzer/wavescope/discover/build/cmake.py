@@ -5,6 +5,8 @@ import re
 from functools import partial
 
 from wavescope.discover.build import cmake_variables
+from wavescope.discover.build.cmake_properties import set_properties
+from wavescope.discover.build.cmake_scopes import Directory, Scopes
 from wavescope.discover.build.cmake_syntax import Command, parse_cmake
 from wavescope.discover.build.cmake_targets import use_build_command
 from wavescope.discover.build.cmake_values import Condition, expand
@@ -13,9 +15,8 @@ from wavescope.discover.build.machine import Machine
 from wavescope.discover.build.words import ANY, UNKNOWN, Value, Word, either, is_exact, texts, unsure
 from wavescope.discover.build.world import World
 
-_INERT = re.compile(
-    r"message|install|cmake_(minimum_required|policy)|mark_as_advanced|add_(test|dependencies)|(end)?block"
-)
+_INERT = re.compile(r"message|install|cmake_(minimum_required|policy)|mark_as_advanced|add_(test|dependencies)")
+_EXPORTS_MACROS = re.compile(r"target_compile_definitions\s*\(\s*\S+\s+(?:PUBLIC|INTERFACE)", re.IGNORECASE)
 
 
 class CMakeReader(Machine):
@@ -24,21 +25,32 @@ class CMakeReader(Machine):
         self._routines: dict[str, list[tuple[str, Command]]] = {}  # several if an unknown condition chooses
         self._open_scripts: list[str] = []
         self._calls: list[int] = []
+        self._scopes = Scopes(self)
+        for name, value in list(self.variables.items()):
+            if not value:
+                cmake_variables.unset(self, name)
 
     def read_entry(self) -> None:
         self._set_folder("CMAKE_SOURCE_DIR", self.folder)
         self._read_directory(self.path)
+        if self.world.defaults:
+            self._scopes.record_compilations()
 
     def _set_folder(self, name: str, folder: str) -> None:
         self.variables[name] = (Word(absolute(folder)),)
 
     def _read_directory(self, script: str) -> None:
-        if not self.files.concerns_gpu(posixpath.dirname(script)):
+        if not self.files.concerns_gpu(posixpath.dirname(script)) and not _EXPORTS_MACROS.search(
+            self.files.text(script)
+        ):
             return
         outer, self.folder = self.folder, posixpath.dirname(script)
         parent = cmake_variables.enter_scope(self)
         self._set_folder("CMAKE_CURRENT_SOURCE_DIR", self.folder)
+        above = self._scopes.directory
+        self._scopes.directory = Directory(self.folder, above.properties.copy())
         self._read_script(script)
+        self._scopes.directory.variables, self._scopes.directory = self.variables, above
         cmake_variables.leave_scope(self, parent)
         self.folder = outer
 
@@ -62,6 +74,8 @@ class CMakeReader(Machine):
                 self.branch(truth, partial(self._read, command.body), partial(self._read, command.otherwise))
             elif name == "while":
                 self._loop(command, "", UNKNOWN)
+            elif name == "block":
+                self._read_block(command)
             elif name in ("function", "macro") and command.arguments:
                 routine = command.arguments[0].text.lower()
                 self._routines[routine] = [
@@ -72,6 +86,17 @@ class CMakeReader(Machine):
                 self._jump(command)
             elif command.arguments or name in self._routines:
                 self._invoke(command)
+
+    def _read_block(self, command: Command) -> None:
+        words = [argument.text for argument in command.arguments]
+        if "SCOPE_FOR" in words and "VARIABLES" not in words:
+            self._read(command.body)
+            return
+        parent = cmake_variables.enter_scope(self)
+        self._read(command.body)
+        for name in words[words.index("PROPAGATE") + 1 :] if "PROPAGATE" in words else ():
+            self.variables[cmake_variables.PARENT + name] = self.lookup(name)
+        cmake_variables.leave_scope(self, parent)
 
     def _jump(self, command: Command) -> None:
         for argument in command.arguments[1:]:  # return(PROPAGATE ...)
@@ -98,8 +123,11 @@ class CMakeReader(Machine):
             self._loop(command, words[0].text, self._loop_items(words[1:]))
         elif name in ("include", "add_subdirectory"):
             self._enter(name, words[0].text)
-        elif not cmake_variables.assign(self, name, arguments) and not use_build_command(self, name, words):
-            cmake_variables.pass_to_unknown(self, words)
+        elif not cmake_variables.assign(self, name, arguments):
+            if self.world.defaults:
+                set_properties(self, self._scopes, name, arguments)
+            if not use_build_command(self, name, words):
+                cmake_variables.pass_to_unknown(self, words)
 
     def _enter(self, command: str, name: str) -> None:
         if command == "add_subdirectory":
@@ -147,9 +175,14 @@ class CMakeReader(Machine):
         shadowed = {name: self.variables.get(name, UNKNOWN) for name in bound}
         self.variables.update(bound)
         self._calls.append(id(routine))
-        with self.reading(script):
-            self.block("return", partial(self._read, routine.body))
-        self._calls.pop()
+        try:
+            with self.reading(script):
+                if parent is None:  # a macro's return() leaves its caller
+                    self._read(routine.body)
+                else:
+                    self.block("return", partial(self._read, routine.body))
+        finally:
+            self._calls.pop()
         if parent is None:
             self.variables.update(shadowed)
         else:

@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     | \Z)""",
     re.VERBOSE | re.DOTALL,
 )
-_BLOCKS = frozenset({"if", "foreach", "while", "function", "macro"})
+_BLOCKS = frozenset({"if", "foreach", "while", "function", "macro", "block"})
 
 
 class Argument(NamedTuple):

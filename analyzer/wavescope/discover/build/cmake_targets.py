@@ -29,7 +29,9 @@ def use_build_command(machine: Machine, command: str, words: Value) -> bool:
         case "cuda_add_library" | "cuda_add_executable" | "hip_add_library" | "hip_add_executable":
             machine.use_arguments(words)
         case "compile_options" | "definitions" | "link_options":
-            machine.use_arguments(operands)
+            machine.use_arguments(
+                tuple(word._replace(sure=False) if word.compiler == "host" else word for word in operands)
+            )
         case "compile_definitions":
             machine.use("define", tuple(word._replace(text=word.text.removeprefix("-D")) for word in operands))
         case "include_directories":

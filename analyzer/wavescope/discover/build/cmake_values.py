@@ -19,11 +19,14 @@ from wavescope.discover.build.words import (
     concatenate,
     is_exact,
     negate,
+    only_for,
     scalar,
     texts,
     unsure,
 )
 from wavescope.discover.build.world import named_vendor, switch_vendor
+
+UNSET = "!"  # before the name of an empty variable: whether it is not even defined
 
 _MARKUP = re.compile(r"(\$(?:ENV|CACHE)?\{|\$<|[}>\n])")
 _PLAIN = re.compile(r'[^\s;$"\\]+')
@@ -91,17 +94,21 @@ def _generator_expression(machine: Machine, pieces: list[str | Value], line: int
         case "COMPILE_LANGUAGE" | "LINK_LANGUAGE" | "COMPILE_LANG_AND_ID":
             languages = (scalar(body) or ANY).split(",")[: 1 if before.endswith("_ID") else None]
             vendors = [switch_vendor(language) for language in languages]
+            if "CXX" not in languages and machine.world.vendor in vendors:
+                return (Word("1", compiler="gpu"),)
+            if languages == ["CXX"] and before == "COMPILE_LANGUAGE":
+                return (Word("1", compiler="host"),)
             truth = any_of(machine.world.vendor == vendor if vendor else None for vendor in vendors)
         case "BOOL":
             truth = truth_of(body)
         case "NOT":
-            truth = negate(truth_of(body))
+            truth = None if any(word.compiler for word in body) else negate(truth_of(body))
         case "AND":
             truth = False if "0" in re.split("[ ,]", " ".join(texts(body))) else None
         case "0":
             return ()
         case "1":
-            return body
+            return only_for(head[0].compiler, body)
         case None | "IF":
             return unsure(body)
         case _:
@@ -170,6 +177,8 @@ class Condition:
     def _is_defined(self, argument: Argument) -> Truth:
         name = (scalar(expand(self._machine, argument)) or "").removeprefix("ENV{").removesuffix("}")
         value = self._machine.lookup(name)
+        if not value:
+            return negate(truth_of(self._machine.variables.get(UNSET + name, UNKNOWN)))
         if texts(value) == [OFF]:  # an option that is off is still defined
             return None if name in self._machine.variables else False
         return is_exact(value) or None

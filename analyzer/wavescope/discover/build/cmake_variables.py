@@ -3,13 +3,14 @@
 import posixpath
 import re
 
-from wavescope.discover.build.cmake_values import regex_matches
+from wavescope.discover.build.cmake_values import UNSET, regex_matches
 from wavescope.discover.build.files import absolute, locate
 from wavescope.discover.build.machine import Machine
 from wavescope.discover.build.words import ANY, UNKNOWN, Value, Word, concatenate, either, is_exact, scalar, texts
 from wavescope.discover.build.world import switch_vendor
 
 PARENT = "^"  # before the name of a variable that is to be set in the enclosing scope
+_CACHE = "$"  # before the name of an option: its value, which a variable of that name hides
 
 _COMPILER_SETTING = re.compile(r"CMAKE_(C|CXX|CUDA|HIP)_FLAGS\w*|(CUDA|HIP)_(?:NVCC|HIPCC|CLANG)_FLAGS\w*")
 
@@ -42,10 +43,18 @@ def assign(machine: Machine, command: str, arguments: list[Value]) -> bool:
     """Carry out a command that sets a variable; False if it is none that we know."""
     words = tuple(word for value in arguments for word in value)
     match command, texts(words):
+        case "set" | "unset", [name] if len(arguments) == 1:
+            unset(machine, name)
         case "set", [name, *_]:
             _set(machine, name, words[1:])
+            if len(words) == 1:
+                machine.variables[UNSET + name] = (Word("0"),)  # an empty string; an empty list would be no argument
+        case "unset", [name, "PARENT_SCOPE"]:
+            machine.variables[PARENT + name] = ()
+            machine.variables[PARENT + UNSET + name] = (Word("1"),)
         case "unset", [name, *_]:
-            machine.variables[name] = ()
+            if machine.variables.pop(_CACHE + name, None) == machine.variables.get(name):
+                unset(machine, name)
         case "option" | "cmake_dependent_option", [name, *_]:
             default = arguments[2] if len(arguments) > 2 else (Word("OFF"),)
             _declare_option(machine, name, default if command == "option" else UNKNOWN)
@@ -86,6 +95,11 @@ def assign(machine: Machine, command: str, arguments: list[Value]) -> bool:
     return True
 
 
+def unset(machine: Machine, name: str) -> None:
+    machine.variables[name] = machine.variables.get(_CACHE + name, ())
+    machine.variables[UNSET + name] = UNKNOWN if _CACHE + name in machine.variables else (Word("1"),)
+
+
 def _surely(word: Word) -> Word:
     return word._replace(sure=True)
 
@@ -98,21 +112,23 @@ def _set(machine: Machine, name: str, value: Value) -> None:
     spelled = texts(value)
     if spelled[-1:] == ["PARENT_SCOPE"]:
         machine.variables[PARENT + name] = value[:-1]
+        machine.variables[PARENT + UNSET + name] = UNKNOWN
     elif "CACHE" not in spelled:
         _store(machine, name, value)
     elif spelled[-1] == "FORCE" or "INTERNAL" in spelled:
         value = value[: spelled.index("CACHE")]
         machine.mention(value)  # it is now visible everywhere, which we do not follow
         _store(machine, name, value)
-        machine.variables[PARENT + name] = value
+        machine.variables[PARENT + name] = machine.variables[_CACHE + name] = value
     else:
         _declare_option(machine, name, value[: spelled.index("CACHE")])
 
 
 def _declare_option(machine: Machine, name: str, default: Value) -> None:
     old = machine.variables.get(name)
-    if old is None:
+    if old is None or (not old and texts(machine.variables.get(UNSET + name, ())) == ["1"]):
         _store(machine, name, machine.option(name, default))
+        machine.variables[_CACHE + name] = machine.variables.get(name, UNKNOWN)
     elif UNKNOWN[0] in old and switch_vendor(name):  # only some ways here have set it
         _store(machine, name, either([tuple(word for word in old if word != UNKNOWN[0]), machine.switch(name)]))
 
@@ -123,6 +139,7 @@ def _store(machine: Machine, name: str, value: Value) -> None:
         return
     machine.spend(len(value) // 16)
     machine.variables[name] = value
+    machine.variables.pop(UNSET + name, None)
     if name == "CMAKE_CUDA_ARCHITECTURES" and machine.world.vendor == "nvidia":
         machine.use("architecture", value)
     elif setting := _COMPILER_SETTING.fullmatch(name):

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from wavescope.discover.build.files import Files, may_be_compiled
+from wavescope.discover.build.files import Files, decode_script, may_be_compiled
+from wavescope.discover.build.macros import Macros, macros_of
+from wavescope.discover.build.words import Word
 from wavescope.discover.build.world import compiler_vendor
 from wavescope.discover.tree import Tree, printable, read_regular_file
 from wavescope.errors import WavescopeError
@@ -24,21 +26,22 @@ class _Entry(msgspec.Struct):
 
 class Database(Struct):
     path: str
-    units: set[str] = set()
-    amd_defines: list[set[str]] = []  # one set for each unit that is compiled as HIP
+    is_for_amd: bool = False  # some unit is compiled as HIP
+    macros: dict[str, list[Macros]] = {}  # by unit, for each time that it is compiled
     include_dirs: dict[str, None] = {}
 
 
-def read_database(tree: Tree, files: Files) -> Database | None:
-    """The first database of an AMD build in the root or a build folder, which git mostly ignores; else of any build."""
+def read_databases(tree: Tree, files: Files) -> list[Database]:
+    """Those in the root and in build folders, which git mostly ignores."""
     databases = []
     for file in [*tree.root.glob(_NAME), *sorted(tree.root.glob(f"*build*/{_NAME}"))]:
         path = printable(file.relative_to(tree.root).as_posix())
         try:
-            databases.append(_digest(path, msgspec.json.decode(read_regular_file(file), type=list[_Entry]), files))
+            text = decode_script(read_regular_file(file))
+            databases.append(_digest(path, msgspec.json.decode(text, type=list[_Entry]), files))
         except (WavescopeError, msgspec.DecodeError, ValueError, RecursionError) as error:
             files.problems[path] = f"not a compilation database: {error}"
-    return max(databases, key=lambda database: bool(database.amd_defines), default=None)
+    return databases
 
 
 def _digest(path: str, entries: list[_Entry], files: Files) -> Database:
@@ -50,11 +53,12 @@ def _digest(path: str, entries: list[_Entry], files: Files) -> Database:
         units = files.units_meant_by(exact or source) if may_be_compiled(source) else []
         if not units:
             continue
-        database.units.update(units)
         quoted = any(mark in entry.command for mark in "\"'\\")
         arguments = entry.arguments or (shlex.split(entry.command) if quoted else entry.command.split())
-        if _compiles_hip(arguments):
-            database.amd_defines.append(set(_values_of("-D", arguments)))
+        database.is_for_amd = database.is_for_amd or _compiles_hip(arguments)
+        macros = macros_of(tuple(map(Word, arguments)))
+        for unit in units:
+            database.macros.setdefault(unit, []).append(macros)
         if exact:
             root = posixpath.normpath(source).removesuffix(exact)
             folders = (

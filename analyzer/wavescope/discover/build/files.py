@@ -26,6 +26,10 @@ class Unreadable(Exception):
     """A build file that cannot be understood; the message is the cause."""
 
 
+def decode_script(content: bytes) -> str:
+    return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+
+
 def locate(folder: str, name: str) -> str:
     """The path from the root, starting with `/` or `..` if it is outside the tree and with ANY if that is unknown."""
     if name.startswith(ANY):
@@ -79,8 +83,7 @@ class Files:
                 content = self._tree.read(path)
                 if len(content) > limits.MAX_BUILD_FILE_BYTES:
                     raise WavescopeError(f"larger than the limit of {limits.MAX_BUILD_FILE_BYTES >> 20} MiB")
-                text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-                self._texts[path] = re.sub(r"\r\n?", "\n", re.sub(r"[\0-\2]", " ", text))
+                self._texts[path] = re.sub(r"\r\n?", "\n", re.sub(r"[\0-\2]", " ", decode_script(content)))
             except WavescopeError as error:
                 self.problems[path] = str(error)
         return self._texts[path]

@@ -1,17 +1,18 @@
 """What a tree's build files say, drawn from the differences between their NVIDIA and AMD readings."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
 
-from wavescope.discover.build.compile_commands import Database, read_database
+from wavescope.discover.build.command_lines import CommandLine, grouped, macros_by_file, ungrouped
+from wavescope.discover.build.compile_commands import Database, read_databases
 from wavescope.discover.build.files import Files
 from wavescope.discover.build.left_out import headers_beside, left_out_units
 from wavescope.discover.build.machine import Role, Trace
+from wavescope.discover.build.macros import Macros, agreed
 from wavescope.discover.build.projects import Project, read_projects
-from wavescope.discover.build.words import ANY, Word
+from wavescope.discover.build.words import ANY
 from wavescope.discover.tree import Tree
 from wavescope.model import FileNote
 from wavescope.runtime.cache import Cache, cache_key
@@ -32,7 +33,9 @@ class BuildUse(Struct, kw_only=True, frozen=True):
 
 
 class BuildKnowledge(Struct, kw_only=True):
-    defines: dict[str, str] = {}  # what only the AMD build defines, with default options
+    nvidia: list[CommandLine] = []  # with default options
+    amd: list[CommandLine] = []  # likewise, for the files of builds that know of AMD
+    compiled: set[str] = set()  # the files that some build names as a unit
     undefines: list[str] = []  # what the NVIDIA build can define, and the default AMD build does not
     not_built: dict[str, str] = {}  # path -> reason; the file may still be included by another
     idle_headers: dict[str, str] = {}  # the same for headers, which count only where something includes them
@@ -44,8 +47,8 @@ class BuildKnowledge(Struct, kw_only=True):
 def read_build(tree: Tree, cache: Cache | None = None) -> BuildKnowledge:
     files = Files(tree)
     knowledge = _read_scripts_safely(tree, files, cache or Cache(None)) if tree.build_files else BuildKnowledge()
-    if database := read_database(tree, files):
-        _learn_from_database(knowledge, database, files)
+    if databases := read_databases(tree, files):
+        _learn_from_databases(knowledge, databases, files)
     knowledge.idle_headers = headers_beside(knowledge.not_built, files)
     knowledge.include_dirs = [name or "." for name in dict.fromkeys(knowledge.include_dirs) if files.is_folder(name)]
     knowledge.unread = _notes({note.path: note.reason for note in knowledge.unread} | files.problems)
@@ -70,60 +73,58 @@ def _read_scripts_safely(tree: Tree, files: Files, cache: Cache) -> BuildKnowled
 
 def _read_scripts(files: Files) -> BuildKnowledge:
     projects = list(read_projects(files))
-    # Macros and include paths are applied to the whole tree, so those of one project among several are of no use.
+    # Undefined macros and include paths hold for the whole tree, so those of one project among several are of no use.
     main = [project for project in projects if all(map(project.holds, files.gpu_units))]
-    knowledge = BuildKnowledge(
+    ported = [(project, project.amd.default_options) for project in projects if project.amd]
+    traces = [*(project.nvidia_defaults for project in projects), *(trace for _, trace in ported)]
+    return BuildKnowledge(
+        compiled={unit for trace in traces for units, _ in trace.compilations for unit in units},
+        nvidia=grouped(macros_by_file(((project, project.nvidia_defaults) for project in projects), files)),
+        amd=grouped(macros_by_file(ported, files)),
+        undefines=_only_for_nvidia(main),
         not_built=left_out_units(projects, files),
         include_dirs=[folder for project in main for folder in project.ported_trace.include_dirs],
         uses=list(_uses(projects)),
         unread=_notes(files.problems),
     )
-    _learn_macros(knowledge, main)
-    return knowledge
 
 
-def _definitions(trace: Trace) -> list[Word]:
-    return [word for role, word in trace.uses if role == "define"]
+def _defined(trace: Trace) -> set[str]:
+    return {word.text.partition("=")[0] for role, word in trace.uses if role == "define"}
 
 
-def _learn_macros(knowledge: BuildKnowledge, projects: list[Project]) -> None:
-    spellings: list[str] = []
+def _only_for_nvidia(projects: list[Project]) -> list[str]:
     for_nvidia: set[str] = set()
     for_amd: set[str] = set()
     for project in projects:
         if project.amd:
-            # A macro that both builds define may belong to one target of many, and would hide the others' code.
-            shared = {(word.path, word.line, word.text) for word in _definitions(project.nvidia)}
-            sure = (word for word in _definitions(project.amd.default_options) if word.sure)
-            spellings += (word.text for word in sure if (word.path, word.line, word.text) not in shared)
-            for_amd |= {word.text.partition("=")[0] for word in _definitions(project.amd.default_options)}
-            if project.amd.any_options.complete and project.amd.default_options.complete:
-                for_nvidia |= {word.text.partition("=")[0] for word in _definitions(project.nvidia)}
-    knowledge.defines = _macros(spellings)
-    knowledge.undefines = sorted(filter(str.isidentifier, for_nvidia - for_amd))
+            for_amd |= _defined(project.amd.default_options)
+            defaults = project.amd.default_options
+            if project.amd.any_options.complete and defaults.complete and not defaults.defines_unknown:
+                for_nvidia |= _defined(project.nvidia)
+    return sorted(filter(str.isidentifier, for_nvidia - for_amd))
 
 
-def _macros(spellings: Iterable[str]) -> dict[str, str]:
-    """Those that have one known value."""
-    values = defaultdict(set)
-    for spelling in spellings:
-        name, equals, value = spelling.partition("=")
-        values[name].add(value if equals else "1")
-    single = {name: found.pop() for name, found in sorted(values.items()) if len(found) == 1}
-    return {name: value for name, value in single.items() if name.isidentifier() and value.isprintable()}
-
-
-def _learn_from_database(knowledge: BuildKnowledge, database: Database, files: Files) -> None:
-    knowledge.include_dirs += database.include_dirs
-    if not database.amd_defines:
+def _learn_from_databases(knowledge: BuildKnowledge, databases: list[Database], files: Files) -> None:
+    """A database knows better than a reading of the scripts."""
+    for_amd = [each for each in databases if each.is_for_amd]
+    knowledge.compiled.update(unit for each in databases for unit in each.macros)
+    knowledge.include_dirs += (for_amd or databases)[0].include_dirs
+    knowledge.nvidia = grouped(ungrouped(knowledge.nvidia) | _recorded([d for d in databases if not d.is_for_amd]))
+    if not for_amd:
         return
-    knowledge.defines |= _macros(set.intersection(*database.amd_defines))
-    defined = {spelling.partition("=")[0] for spellings in database.amd_defines for spelling in spellings}
+    recorded = _recorded(for_amd)
+    knowledge.amd = grouped(ungrouped(knowledge.amd) | recorded)
+    defined = {name for macros in recorded.values() for name in (*macros.certain, *macros.doubtful)}
     knowledge.undefines = [name for name in knowledge.undefines if name not in defined]
-    reasons = (
-        dict.fromkeys(files.gpu_units, f"the AMD build in {database.path} does not compile it") | knowledge.not_built
-    )
-    knowledge.not_built = {path: reasons[path] for path in sorted(reasons.keys() - database.units)}
+    reason = f"the AMD build in {for_amd[0].path} does not compile it"
+    reasons = dict.fromkeys(files.gpu_units, reason) | knowledge.not_built
+    knowledge.not_built = {path: reasons[path] for path in sorted(reasons.keys() - recorded.keys())}
+
+
+def _recorded(databases: list[Database]) -> dict[str, Macros]:
+    units = {unit for database in databases for unit in database.macros}
+    return {unit: agreed([each for database in databases for each in database.macros.get(unit, ())]) for unit in units}
 
 
 def _uses(projects: list[Project]) -> Iterator[BuildUse]:

@@ -6,14 +6,16 @@ Words count only once they reach something that builds with them, and are then r
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from typing import Literal
 
 from wavescope import limits
-from wavescope.discover.build.files import Files, Unreadable, absolute, locate, may_be_compiled
+from wavescope.discover.build.files import Files, Unreadable, absolute, locate, may_be_compiled, stem_of
+from wavescope.discover.build.macros import Macros, macros_of
 from wavescope.discover.build.words import (
     ANY,
     UNKNOWN,
@@ -30,6 +32,7 @@ from wavescope.knowledge.build import build_vocabulary
 Role = Literal["flag", "define", "library", "architecture", "toolchain"]
 Jump = Literal["return", "break", "continue"]
 Action = Callable[[], object]
+Guards = frozenset[int]  # the unknown conditions that a way through a script has passed
 
 _DEEPEST_CALL = 24
 _TELLING = re.compile(r"^-|/|\.[a-z]|::|cu|hip|rocm", re.IGNORECASE)  # may be a flag, a file, a library or a vendor
@@ -42,6 +45,8 @@ class Trace:
     targets: set[str] = field(default_factory=set)
     include_dirs: dict[str, None] = field(default_factory=dict)
     uses: dict[tuple[Role, Word], None] = field(default_factory=dict)  # in order
+    compilations: list[tuple[list[str], Macros]] = field(default_factory=list)  # no units: some that we cannot name
+    defines_unknown: bool = False  # it defines macros whose names we cannot tell
     knows_amd: bool = False  # it asked whether the build is for AMD, or used AMD's tools
     complete: bool = True
 
@@ -61,10 +66,19 @@ class Machine:
         self.variables: dict[str, Value] = {name: (Word(text),) if text else () for name, text in host.items()}
         self.path = entry  # of the script being read
         self.folder = posixpath.dirname(entry)  # that relative names start from
-        self.sure = True  # every way through the script comes here
+        self.guards: Guards = frozenset()
+        self._conditions = count()
         self._steps = 0
         self._depth = 0
         self._landings: dict[Jump, list[dict[str, Value]]] = {}
+
+    @property
+    def sure(self) -> bool:
+        """Whether every way through the script comes here."""
+        return not self.guards
+
+    def under_new_condition(self, guards: Guards) -> Guards:
+        return guards | {next(self._conditions)}
 
     def read_entry(self) -> None:
         raise NotImplementedError
@@ -105,20 +119,23 @@ class Machine:
             (then if truth else otherwise)()
             return
         self.spend(len(self.variables) // 64)
-        before, was_sure, ends = self.variables, self.sure, []
+        before, outer, ends = self.variables, self.guards, []
+        after = outer
         for arm in (then, otherwise):
-            self.variables, self.sure = dict(before), False
+            self.variables, self.guards = dict(before), self.under_new_condition(outer)
+            entered = self.guards
             try:
                 arm()
             except _Jumped:
-                was_sure = False
+                after = self.under_new_condition(outer)
             else:
                 ends.append(self.variables)
-        self._merge(ends, was_sure)
+                after = after if self.guards == entered else self.under_new_condition(outer)
+        self._merge(ends, after)
 
     def block(self, kind: Jump, body: Action) -> None:
         """Read `body`, at whose end jumps of this kind land."""
-        outer, was_sure = self._landings, self.sure
+        outer, guards = self._landings, self.guards
         ends: list[dict[str, Value]] = []
         self._landings = {kind: ends} if kind == "return" else {**outer, kind: ends}
         try:
@@ -127,7 +144,7 @@ class Machine:
         except _Jumped:
             pass
         self._landings = outer
-        self._merge(ends, was_sure)
+        self._merge(ends, guards)
 
     def jump(self, kind: Jump) -> None:
         if kind in self._landings:
@@ -146,10 +163,10 @@ class Machine:
 
         self.block("break", rounds)
 
-    def _merge(self, ends: list[dict[str, Value]], sure: bool) -> None:
+    def _merge(self, ends: list[dict[str, Value]], guards: Guards) -> None:
         if not ends:
             raise _Jumped
-        self.variables, self.sure = ends[0], sure
+        self.variables, self.guards = ends[0], guards
         for other in ends[1:]:
             differing = [name for name, value in other.items() if self.variables.get(name) is not value]
             for name in (*differing, *(self.variables.keys() - other.keys())):
@@ -208,8 +225,19 @@ class Machine:
         """These words go somewhere that may compile the files they name."""
         self.trace.names.update(locate(self.folder, word.text) for word in value if may_be_compiled(word.text))
 
+    def compile(self, names: Iterable[str], arguments: Value) -> None:
+        """These located names are compiled with these arguments."""
+        self.spend(len(arguments) // 4)
+        macros, names = macros_of(arguments), list(names)
+        known = (name for name in names if ANY not in stem_of(name) and may_be_compiled(name))
+        if units := [unit for name in known for unit in self.files.units_meant_by(name)]:
+            self.trace.compilations.append((units, macros))
+        if any(ANY in stem_of(name) and (name.endswith(ANY) or may_be_compiled(name)) for name in names):
+            self.trace.compilations.append(([], macros))
+
     def use(self, role: Role, value: Value) -> None:
         for word in value:
+            self.trace.defines_unknown |= role == "define" and word.text == ANY
             if word.path:
                 self.trace.uses[role, word._replace(sure=word.sure and self.sure)] = None
 

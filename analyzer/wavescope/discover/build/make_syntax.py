@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 _ASSIGNMENT = re.compile(r"(?:(?:override|export|private)\s+)*+([^\s:=+?!]++)\s*+(:{0,3}=|[+?!]=)")
-_DIRECTIVE = re.compile(r"\s*+(else\s++)?(ifn?eq|ifn?def|else|endif|[-s]?include|define|endef)(?![\w.-])(?!\s*[:+?]?=)")
+_DIRECTIVE = re.compile(
+    r"\s*+(else\s++)?(ifn?eq|ifn?def|else|endif|[-s]?include|define|endef|undefine)(?![\w.-])(?!\s*[:+?]?=)"
+)
+_EVALUATED = re.compile(r"\$\(eval\s+(.*)\)", re.DOTALL)
 _COMMENT = re.compile(r"(?<!\\)#.*", re.DOTALL)
 _BRACKET_OR_MARK = re.compile(r"[(){}]|\s+|[,:;]")
 
@@ -25,6 +28,12 @@ class Assignment(NamedTuple):
     name: str
     operator: str
     value: Text
+    overrides: bool = False  # so that later assignments do nothing, unless they too say `override`
+
+
+class TargetAssignment(NamedTuple):
+    targets: Text
+    assignment: Assignment
 
 
 class Include(NamedTuple):
@@ -34,6 +43,7 @@ class Include(NamedTuple):
 class RuleHead(NamedTuple):
     targets: Text
     prerequisites: Text
+    pattern: Text | None = None  # of a static pattern rule
 
 
 class Recipe(NamedTuple):
@@ -54,7 +64,7 @@ class Conditional:
     otherwise: list["Statement"] = field(default_factory=list)
 
 
-Statement = Assignment | Include | RuleHead | Recipe | Expansion | Conditional
+Statement = Assignment | TargetAssignment | Include | RuleHead | Recipe | Expansion | Conditional
 
 
 def split_outside_brackets(source: Text, separator: str) -> list[Text]:
@@ -104,7 +114,11 @@ def parse_make(text: str) -> list[Statement]:
         elif keyword == "endif" and open_blocks:
             current = open_blocks.pop()[1]
         elif keyword == "define":
-            current.append(Assignment(rest.text.strip(" \t:+?="), "=", _definition(lines, line.line + 1)))
+            name = rest.text.strip(" \t:+?=")
+            operator = rest.text.partition(name)[2].strip() if name else ""
+            current.append(Assignment(name, operator or "=", _definition(lines, line.line + 1)))
+        elif keyword == "undefine":
+            current.append(Assignment(rest.text.strip(), "undefine", Text("", line.line)))
         elif keyword.endswith("include"):
             current.append(Include(rest))
     return script
@@ -127,13 +141,17 @@ def _definition(lines: Iterator[Text], first_line: int) -> Text:
 
 
 def _plain_line(line: Text) -> list[Statement]:
+    if (call := _EVALUATED.fullmatch(line.text)) and (assignment := _ASSIGNMENT.match(call[1])):
+        return [Assignment(assignment[1], assignment[2], Text(call[1][assignment.end() :], line.line))]
     if assignment := _ASSIGNMENT.match(line.text):
-        return [Assignment(assignment[1], assignment[2], line.after(assignment.end()))]
+        overrides = "override" in line.text[: assignment.start(1)]
+        return [Assignment(assignment[1], assignment[2], line.after(assignment.end()), overrides)]
     targets, *others = split_outside_brackets(line, ":")
     if not others:
         return [Expansion(line)]
     rest = line.after(len(line.text) - len(line.text[len(targets.text) :].lstrip(": \t")))
     if assignment := _ASSIGNMENT.match(rest.text):
-        return [Assignment(assignment[1], "for-target", rest.after(assignment.end()))]
+        return [TargetAssignment(targets, Assignment(assignment[1], assignment[2], rest.after(assignment.end())))]
     prerequisites, *commands = split_outside_brackets(rest, ";")
-    return [RuleHead(targets, prerequisites), *map(Recipe, commands)]
+    *pattern, prerequisites = split_outside_brackets(prerequisites, ":")
+    return [RuleHead(targets, prerequisites, *pattern[:1]), *map(Recipe, commands)]

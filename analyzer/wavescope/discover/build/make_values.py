@@ -166,7 +166,7 @@ class Expander:
             case "subst", [old, new] if old and ANY not in old:
                 return lambda text: text.replace(old, new)
             case "patsubst", [old, new] if ANY not in old:
-                return lambda text: _substitute(old, new, text)
+                return lambda text: substitute(old, new, text)
             case "notdir", []:
                 return posixpath.basename
             case "basename", []:
@@ -185,7 +185,7 @@ def _closing(text: str, opening: int) -> int:
     return len(text)
 
 
-def _substitute(old: str, new: str, text: str) -> str:
+def substitute(old: str, new: str, text: str) -> str:
     before, percent, after = old.partition("%")
     if text == old or (percent and text.startswith(before) and text.endswith(after)):
         return new.replace("%", text[len(before) : len(text) - len(after)], 1)

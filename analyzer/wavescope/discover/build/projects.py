@@ -21,7 +21,8 @@ class AmdBuild(Struct):
 
 class Project(Struct):
     entry: str  # the script that one runs the build tool on
-    nvidia: Trace
+    nvidia: Trace  # with any options
+    nvidia_defaults: Trace
     amd: AmdBuild | None
 
     @property
@@ -48,7 +49,7 @@ def read_projects(files: Files) -> Iterator[Project]:
             )
             amd = _amd_build(files, entry) if speaks_of_amd else None
             seen |= nvidia.scripts | (amd.any_options.scripts if amd else set())
-            yield Project(entry, nvidia, amd)
+            yield Project(entry, nvidia, _follow(files, entry, World("nvidia", defaults=True)), amd)
 
 
 def units_of(trace: Trace, files: Files) -> set[str]:

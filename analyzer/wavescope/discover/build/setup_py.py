@@ -42,7 +42,7 @@ class SetupReader(Machine):
 
     def _read_uncalled(self) -> None:
         """Setuptools may call these, as it does a command's methods. They may add sources, but prove no port."""
-        self.sure, knows_amd = False, self.trace.knows_amd
+        self.guards, knows_amd = self.under_new_condition(self.guards), self.trace.knows_amd
         lines = self.files.text(self.path).split("\n")
         for function in list(self._uncalled):
             if function in self._uncalled and any(
@@ -66,6 +66,9 @@ class SetupReader(Machine):
                     self._evaluator.bind(
                         target, evaluate(ast.copy_location(ast.BinOp(target, operator, value), statement))
                     )
+                case ast.Delete(targets):
+                    for target in targets:
+                        self._evaluator.forget_part_of(target)
                 case ast.Expr(value):
                     evaluate(value)
                 case ast.If(test, body, otherwise):

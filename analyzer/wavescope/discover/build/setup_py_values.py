@@ -3,14 +3,16 @@
 import ast
 import posixpath
 from collections.abc import Callable, Iterable
-from itertools import pairwise
+from itertools import starmap
 
+from wavescope.discover.build.files import locate
 from wavescope.discover.build.machine import Machine
 from wavescope.discover.build.words import (
     ANY,
     OFF,
     ON,
     UNKNOWN,
+    Compiler,
     Truth,
     Value,
     Word,
@@ -18,14 +20,17 @@ from wavescope.discover.build.words import (
     any_of,
     concatenate,
     either,
+    for_compiler,
     is_exact,
     is_filled,
     negate,
+    only_for,
     scalar,
     texts,
     unsure,
 )
 from wavescope.discover.build.world import switch_vendor
+from wavescope.discover.kinds import GPU_SUFFIXES, suffix_of
 
 OwnCall = Callable[[str, list[Value], dict[str, Value]], Value | None]
 
@@ -36,6 +41,7 @@ _PASS_THROUGH = frozenset(
     {"str", "list", "tuple", "set", "sorted", "Path", "abspath", "realpath", "relpath", "normpath"}
 )
 _KEEP_SUBJECT = frozenset({"resolve", "absolute", "as_posix", "relative_to", "copy", "strip", "values"})
+_COMPILERS: dict[object, Compiler] = {"nvcc": "gpu", "hipcc": "gpu", "cxx": "host", "gcc": "host"}
 _HARMLESS = frozenset({"print", "warn", "len", "exists", "isfile", "isdir"})
 
 
@@ -47,6 +53,11 @@ def dotted_name(node: ast.expr) -> str:
 
 def _chain(values: Iterable[Value]) -> Value:
     return tuple(word for value in values for word in value)
+
+
+def _compiler_named(key: ast.expr | None) -> Compiler | None:
+    """In `extra_compile_args`, which may be a dictionary."""
+    return _COMPILERS.get(key.value) if isinstance(key, ast.Constant) else None
 
 
 def _of_truth(truth: Truth) -> Value:
@@ -70,11 +81,22 @@ class Evaluator:
             case ast.Tuple(parts) | ast.List(parts):
                 for part in parts:
                     self.bind(part, either([value, UNKNOWN]))
+            case ast.Subscript(container, key) if compiler := _compiler_named(key):
+                name = dotted_name(container)
+                variables[name] = tuple(word for word in variables.get(name, UNKNOWN) if word.compiler != compiler)
+                self._add_to(target, value)
             case _:
                 self._add_to(target, value)
 
+    def forget_part_of(self, container: ast.expr) -> None:
+        while isinstance(container, ast.Subscript):
+            container = container.value
+        if (name := dotted_name(container)) in self._machine.variables:
+            self._machine.variables[name] = unsure(self._machine.variables[name])
+
     def _add_to(self, container: ast.expr, value: Value) -> None:
         while isinstance(container, ast.Subscript):
+            value = only_for(_compiler_named(container.slice), value)
             container = container.value
         self._machine.mention(value)  # other names may share the container
         name, variables = dotted_name(container), self._machine.variables
@@ -129,8 +151,16 @@ class Evaluator:
                 return _parent(self.value(path))
             case ast.Name() | ast.Attribute():
                 return self._variable(dotted_name(node))
-            case ast.List(items) | ast.Tuple(items) | ast.Set(items) | ast.Dict(_, items):
+            case ast.Tuple([first, second]):
+                name, value = self.value(first), self.value(second)
+                if len(name) == 1 and name[0].text.isidentifier():
+                    name = (name[0]._replace(paired=ANY if scalar(value) is None else scalar(value)),)
+                return name + value
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
                 return _chain(map(self.value, items))
+            case ast.Dict(keys, items):
+                pairs = zip(map(_compiler_named, keys), map(self.value, items), strict=True)
+                return _chain(starmap(only_for, pairs))
             case ast.Starred(inner) | ast.FormattedValue(inner):
                 return self.value(inner)
             case ast.JoinedStr(parts):
@@ -157,6 +187,8 @@ class Evaluator:
                 return self._comprehension(item, loop)
             case ast.Subscript(container, key) if dotted_name(container) == "os.environ":
                 return self._environment(self.value(key), UNKNOWN)
+            case ast.Subscript(container, key) if compiler := _compiler_named(key):
+                return for_compiler(self.value(container), compiler)
             case ast.Subscript(container):
                 return either([self.value(container), UNKNOWN])
             case ast.Call():
@@ -214,7 +246,7 @@ class Evaluator:
         if name in ("glob", "glob.glob", "glob.iglob"):
             return self._machine.glob(_chain(arguments[:1]), recursive="recursive" in keywords)
         if method in _PASS_THROUGH or name == "dict":
-            return given
+            return _chain([*arguments, *(only_for(_COMPILERS.get(key), value) for key, value in keywords.items())])
         if method == "dirname":
             return _parent(given)
         if name == "bool" and node.args:
@@ -238,6 +270,8 @@ class Evaluator:
         if method.attr == "remove" and isinstance(method.value, ast.Name) and is_exact(given):
             self.bind(method.value, tuple(word for word in self.value(method.value) if word.text not in texts(given)))
             return ()
+        if method.attr in ("remove", "pop", "clear"):
+            self.forget_part_of(method.value)
         if method.attr in ("glob", "rglob"):
             patterns = self._join_path([self.value(method.value), given])
             return self._machine.glob(patterns, recursive=method.attr == "rglob" or "**" in "".join(texts(given)))
@@ -254,14 +288,18 @@ class Evaluator:
         machine.use_arguments(_chain(keywords.get(key, ()) for key in ("extra_compile_args", "extra_link_args", "")))
         machine.use("library", keywords.get("libraries", ()))
         machine.use_include_dirs(keywords.get("include_dirs", ()))
-        # Flattened, the pairs are a name followed by its value.
-        macros = (
-            word for word in keywords.get("define_macros", ()) if word.text.isidentifier() and word.text.isupper()
+        pairs = (word for word in keywords.get("define_macros", ()) if word.paired is not None)
+        defined = tuple(word._replace(text=word.text + f"={word.paired}" * (word.paired != OFF)) for word in pairs)
+        machine.use("define", defined)
+        flags = (
+            *(word._replace(text=f"-D{word.text}") for word in defined),
+            *(word._replace(text=f"-U{word.text}") for word in keywords.get("undef_macros", ())),
+            *keywords.get("extra_compile_args", ()),
+            *unsure(keywords.get("", ())),
         )
-        spelled = texts(keywords.get("define_macros", ()))
-        values = dict(pairwise(spelled))
-        for word in macros:
-            value = values.get(word.text, "")
-            known = value if value.isdigit() else "1" if value == OFF else ANY
-            machine.use("define", (word._replace(text=f"{word.text}={known}"),))
+        sources = _chain([*arguments[1:2], keywords.get("sources", ())])
+        names = [locate(machine.folder, word.text) for word in sources]
+        on_gpu = {name for name in names if suffix_of(name) in GPU_SUFFIXES or name.endswith(ANY)}
+        machine.compile(on_gpu, for_compiler(flags, "gpu"))
+        machine.compile(set(names) - on_gpu, for_compiler(flags, "host"))
         return True

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+Compiler = Literal["gpu", "host"]
 Truth = bool | None  # None: unknown
 
 # Stand-ins within a word's text. ON and OFF are a vendor switch, whose real spelling (1, yes, a path) is unknown.
@@ -21,6 +22,8 @@ class Word(NamedTuple):
     sure: bool = True  # False: only some ways through the script put it in the list
     path: str = ""
     line: int = 0
+    compiler: Compiler | None = None  # the only one that is given it
+    paired: str | None = None  # the second of a Python pair, which is how `define_macros` gives a value
 
 
 Value = tuple[Word, ...]
@@ -29,7 +32,15 @@ UNKNOWN: Value = (Word(ANY, sure=False),)
 
 
 def unsure(value: Value) -> Value:
-    return tuple(Word(word.text, False, word.path, word.line) if word.sure else word for word in value)
+    return tuple(Word(word.text, False, *word[2:]) if word.sure else word for word in value)
+
+
+def only_for(compiler: Compiler | None, value: Value) -> Value:
+    return tuple(word._replace(compiler=compiler) for word in value) if compiler else value
+
+
+def for_compiler(value: Value, compiler: Compiler) -> Value:
+    return tuple(word for word in value if word.compiler in (None, compiler))
 
 
 def is_exact(value: Value) -> bool:
@@ -52,9 +63,9 @@ def scalar(value: Value) -> str | None:
 
 def either(values: Sequence[Value]) -> Value:
     """What is known of a value that is one of these."""
-    certain = set.intersection(*({word.text for word in value if word.sure} for value in values))
+    certain = set.intersection(*({(word.text, word[4:]) for word in value if word.sure} for value in values))
     words = (
-        word if word.sure == (word.text in certain) else word._replace(sure=not word.sure)
+        word if word.sure == ((word.text, word[4:]) in certain) else word._replace(sure=not word.sure)
         for value in values
         for word in value
     )
