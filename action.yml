@@ -112,6 +112,8 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_DIFF: ${{ inputs.diff }}
         INPUT_CONFIG: ${{ inputs.config }}
+        # To fetch the base of a merge queue that rebases, which a shallow checkout lacks.
+        WAVESCOPE_FETCH_TOKEN: ${{ github.event_name == 'merge_group' && github.token || '' }}
       run: |
         PYTHONPATH="$RUNNER_TEMP/wavescope-packages" "${PYTHON:-python3}" -P -m wavescope action
 

@@ -2,7 +2,10 @@
 
 import json
 import shutil
+from base64 import b64encode
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -11,6 +14,8 @@ from ci.repositories import Repo
 from ci.runner import run_action
 from ci.sources import clean, faulty
 from ci.tools import missing
+from wavescope import WavescopeError
+from wavescope.cli.event import base_of_event
 
 KNOWN = {"gpu/known.cu": faulty("known"), "gpu/scale.cu": clean("scale")}
 GATED = {"targets": "mi300x", "fail-on": "build-error"}
@@ -137,6 +142,14 @@ def test_a_checkout_of_the_branch_needs_a_base(faulty_request):
     assert places(faulty_request.run(GATED | {"diff": "origin/main"}).log) == [("gpu/scale.cu", 5)]
 
 
+def test_pull_request_target_is_told_that_it_has_the_base_branch(faulty_request):
+    faulty_request.sha = faulty_request.check_out("--depth=2", "--branch=main").git("rev-parse", "HEAD")
+    job = faulty_request.run(event="pull_request_target")
+    assert job.exit_code == 2
+    assert "checks out the base branch" in job.summary
+    assert "remove `ref:`" not in job.summary
+
+
 def test_a_push_reports_everything_and_its_audit_serves_as_a_baseline(faulty_request):
     checkout = faulty_request.check_out("--depth=1")
     push = faulty_request.run(event="push")
@@ -163,3 +176,46 @@ def test_a_merge_queue_is_compared_with_its_base(faulty_request):
     faulty_request.check_out("--depth=2")
     faulty_request.payload = {"merge_group": {"base_sha": faulty_request.origin.git("rev-parse", "main")}}
     assert places(faulty_request.run(event="merge_group").log) == [("gpu/scale.cu", 5)]
+
+
+def test_a_merge_queue_that_rebases_several_commits_needs_no_deeper_checkout(faulty_request):
+    origin = faulty_request.origin
+    origin.git("switch", "--create", "queue", "main")
+    for number, source in enumerate([faulty, clean, clean]):
+        origin.commit({f"gpu/added{number}.cu": source(f"added{number}")})
+    checkout = faulty_request.check_out("--depth=2")
+    faulty_request.payload = {"merge_group": {"base_sha": origin.git("rev-parse", "main")}}
+    checkout.git("remote", "rename", "origin", "elsewhere")
+    job = faulty_request.run(event="merge_group")
+    assert (job.exit_code, "fetch-depth: 0" in job.summary) == (2, True)
+    checkout.git("remote", "rename", "elsewhere", "origin")
+    job = faulty_request.run(event="merge_group")
+    assert (job.exit_code, places(job.log)) == (1, [("gpu/added0.cu", 2)])
+    assert "warning" not in job.log
+
+
+@pytest.mark.parametrize("is_github", [True, False])
+def test_the_token_goes_to_githubs_server_alone_and_into_no_message(faulty_request, monkeypatch, is_github):
+    received = []
+
+    class Refusal(BaseHTTPRequestHandler):
+        def do_GET(self):
+            received.append(self.headers.get_all("Authorization"))
+            self.send_error(404)
+
+    checkout = faulty_request.check_out("--depth=1")
+    event = faulty_request.workspace.with_name("event.json")
+    event.write_text(json.dumps({"merge_group": {"base_sha": "1" * 40}}))
+    with HTTPServer(("127.0.0.1", 0), Refusal) as server:
+        address = f"http://127.0.0.1:{server.server_port}"
+        checkout.git("remote", "set-url", "origin", f"{address}/team/project")
+        variables = {"GITHUB_EVENT_NAME": "merge_group", "GITHUB_EVENT_PATH": str(event), "no_proxy": "127.0.0.1"}
+        variables |= {"WAVESCOPE_FETCH_TOKEN": "t0ken", "GITHUB_SERVER_URL": address + "/other" * (not is_github)}
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(WavescopeError, match="could not be fetched") as error:
+            base_of_event(checkout.root)
+    secret = b64encode(b"x-access-token:t0ken").decode()
+    assert received == [[f"Basic {secret}"] if is_github else None]
+    assert secret not in str(error.value) + (checkout.root / ".git/config").read_text()

@@ -34,6 +34,32 @@ def test_an_unknown_entry_suggests_near_names():
         audit_sources(SOURCE, entries=["run_frist"])
 
 
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ('jit->run(compile("auto kernel = &first<128>;"));', "names the kernel `first` in a string"),
+        ('load(module, "first");', "names the kernel `first` in a string"),
+        ('compile("__global__ void made() {}");', "holds a kernel in a string"),
+        ("cuLaunchKernel(handle, 1, 1, 1, 64, 1, 1, 0, 0, arguments, 0);", "calls `cuLaunchKernel`"),
+        ("elsewhere<<<1, 64>>>(p);", "launches a kernel that was not found"),
+        ("declared(p);", "calls `declared`, which is not in this tree"),
+    ],
+)
+def test_an_entry_whose_launches_cannot_be_tied_to_kernels_says_so(body, cause):
+    source = f"void declared(int*); void inner(int* p) {{ {body} }} void op(int* p) {{ inner(p); }}{SOURCE}"
+    with pytest.raises(wavescope.WavescopeError, match=f"'op' cannot be tied to kernels .a.cu:1 {cause}"):
+        audit_sources(source, entries=["op"])
+    assert [kernel.name for kernel in audit_sources(source, entries=["op", "first"]).kernels] == ["first"]
+
+
+def test_an_entry_with_some_untied_launches_or_with_none_at_all_is_warned_of():
+    source = SOURCE + 'void some(int* p) { run_first(p); load("both"); }\nvoid none() { puts("first failed"); }\n'
+    (warning,) = audit_sources(source, entries=["some"]).warnings
+    assert "`both` in a string), so kernels may be missing" in warning
+    assert audit_sources(source, entries=["none"]).warnings[0].startswith("no kernel is launched from 'none'")
+    assert audit_sources(source, entries=["run_first"]).warnings == []
+
+
 def test_the_plan_frees_the_most_kernels_first_and_a_kernel_only_after_its_last_blocker():
     plan = audit_sources(SOURCE).effort["gfx942"].plan
     assert [sorted(step.frees) for step in plan] == [["a.cu::first", "a.cu::second"], ["a.cu::both"]]

@@ -103,13 +103,31 @@ def test_a_finding_that_got_worse_is_new_and_one_that_got_better_is_not(milder):
     assert new_lines(better, worse) == []
 
 
-def test_a_guard_fixes_a_finding_but_a_suppression_or_an_unread_file_does_not():
+def test_a_guard_with_a_fallback_fixes_a_finding_but_a_suppression_or_an_unread_file_does_not():
     def fixed(now):
         return len(compare(now, tree(fault()), "base").comparison.fixed)
 
     assert fixed(tree(fault(status="guarded"))) == 1
     assert fixed(tree(fault(status="suppressed"))) == 0
     assert fixed(tree(coverage=Coverage(skipped=[FileNote(path="a.cu", reason="binary")]))) == 0
+
+
+def test_new_known_and_fixed_are_judged_for_each_target():
+    both = ["gfx942", "gfx950"]
+    narrow, wide = (tree(fault(targets=on, fingerprint="f"), targets=both) for on in (both[:1], both))
+    gained = compare(wide, narrow, "base")
+    assert [(each.status, each.targets) for each in gained.findings] == [("baselined", both[:1]), ("open", both[1:])]
+    assert gained.findings[0].fingerprint == "f" != gained.findings[1].fingerprint
+    assert gained.comparison.fixed == []
+    lost = compare(narrow, wide, "base")
+    assert [each.status for each in lost.findings] == ["baselined"]
+    assert [each.targets for each in lost.comparison.fixed] == [both[1:]]
+
+
+def test_a_sibling_rule_on_the_same_statement_is_known_but_another_rule_is_not():
+    before = tree(fault(rule="warp/mixed-width"))
+    assert new_lines(tree(fault(rule="warp/cross-group")), before) == []
+    assert new_lines(tree(fault(rule="warp/narrow-mask")), before) == [7]
 
 
 def test_a_compared_audit_serves_as_a_baseline():

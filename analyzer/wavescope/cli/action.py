@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -84,50 +83,15 @@ def _switch(name: str) -> bool | None:
 
 
 def _audit(path: Path, config: Config) -> Audit:
+    from wavescope.cli.event import base_of_event
     from wavescope.pipeline.diff import audit_since
 
     if _input("diff") and _input("baseline"):
         raise WavescopeError("the inputs diff and baseline each name what to compare with; give one")
-    if ref := _input("diff") or (not _input("baseline") and _base_of_event(path)):
+    if ref := _input("diff") or (not _input("baseline") and base_of_event(path)):
         # What earlier steps have generated or downloaded is no part of the change.
-        return audit_since(path, config.settings, ref, tracked_only=True)
+        return audit_since(path, config.settings, ref, tracked_only=True, is_ancestor=not _input("diff"))
     return audit_and_compare(path, config)
-
-
-def _base_of_event(path: Path) -> str:
-    """The commit that a pull request is to be merged into; empty for other events."""
-    from wavescope.pipeline.diff import repository_of
-
-    event = os.environ.get("GITHUB_EVENT_NAME", "")
-    if event == "merge_group":
-        return _event_field("merge_group", "base_sha")
-    if not event.startswith("pull_request"):
-        return ""
-    # The event's own `base.sha` can be stale, which would blame the pull request for other people's commits.
-    repository = repository_of(path)
-    head = repository.run("rev-parse", "--verify", "HEAD")
-    parents, proposed = repository.parents(head), _event_field("pull_request", "head", "sha")
-    is_default_checkout = event == "pull_request" and head == os.environ.get("GITHUB_SHA") and head != proposed
-    if len(parents) != 2 or not (is_default_checkout or proposed in ("", parents[1])):
-        raise WavescopeError(
-            "the checkout is not the pull request's merge commit; remove `ref:` from actions/checkout, "
-            "or set `fetch-depth: 0` there and give this action a base, such as `diff: origin/main`"
-        )
-    if not repository.commit(parents[0]):
-        raise WavescopeError(
-            "this shallow clone lacks the pull request's base commit; set `fetch-depth: 2` on actions/checkout"
-        )
-    return parents[0]
-
-
-def _event_field(*keys: str) -> str:
-    try:
-        value: Any = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
-        for key in keys:
-            value = value[key]
-    except (OSError, ValueError, KeyError, TypeError):
-        return ""
-    return str(value)
 
 
 def _write_reports(audit: Audit, options: RenderOptions) -> dict[str, str]:

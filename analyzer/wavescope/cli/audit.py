@@ -77,8 +77,11 @@ def audit_and_compare(path: Path, config: Config, ref: str | None = None) -> Aud
     from wavescope.pipeline import run_audit
     from wavescope.triage.baseline import compare
     from wavescope.triage.stored import load_audit
+    from wavescope.triage.worktree import WorkTree
 
     earlier = load_audit(config.baseline) if config.baseline else None
     with progress_bar() as progress:
         audit = run_audit(path, config.settings, progress)
-    return compare(audit, earlier, config.baseline.name) if earlier and config.baseline else audit
+    if earlier and config.baseline:
+        return compare(audit, earlier, config.baseline.name, sources=WorkTree(path, config.settings))
+    return audit

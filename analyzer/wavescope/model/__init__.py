@@ -1,6 +1,7 @@
 """The audit's data model. It is the JSON format too, so fields are only ever added, with defaults."""
 
 from wavescope.model.audit import (
+    ANALYSIS_VERSION,
     SCHEMA_VERSION,
     Audit,
     Comparison,
@@ -8,9 +9,10 @@ from wavescope.model.audit import (
     RuleInfo,
     Scope,
     TargetInfo,
+    kernels_compared,
     unknown_kernels,
 )
-from wavescope.model.coverage import Coverage, FileNote, VendoredLibrary
+from wavescope.model.coverage import Coverage, FileNote, GuardedOut, VendoredLibrary
 from wavescope.model.effort import (
     TIERS,
     Basis,
@@ -47,6 +49,7 @@ from wavescope.model.kernel import Function, FunctionKind, Kernel, Launch
 from wavescope.model.portfolio import Portfolio, Repository, RuleSpread, TargetSummary
 
 __all__ = [
+    "ANALYSIS_VERSION",
     "CONFIDENCES",
     "IMPACTS",
     "SCHEMA_VERSION",
@@ -70,6 +73,7 @@ __all__ = [
     "FunctionKind",
     "Gap",
     "GapKind",
+    "GuardedOut",
     "Impact",
     "Kernel",
     "KernelEffort",
@@ -97,6 +101,7 @@ __all__ = [
     "VendoredLibrary",
     "Witness",
     "Work",
+    "kernels_compared",
     "open_findings",
     "severity_order",
     "unknown_kernels",

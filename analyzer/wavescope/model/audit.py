@@ -9,6 +9,7 @@ from wavescope.model.inventory import LibraryUse, PtxUse
 from wavescope.model.kernel import Function, Kernel
 
 SCHEMA_VERSION = 1
+ANALYSIS_VERSION = 2  # raise it when the wave analysis comes to blame known faults on other lines
 
 
 class Scope(Struct, kw_only=True):
@@ -18,9 +19,11 @@ class Scope(Struct, kw_only=True):
     commit: str = ""
     web_url: str = ""  # of the repository, without credentials
     subfolder: str = ""  # of the audited folder within its repository
+    file: str = ""  # in that folder, if only one was audited
     entries: list[str] = []
     excludes: list[str] = []
     defines: list[str] = []
+    functions: list[str] = []  # with entries, the ids of the functions and macros that they reach
 
 
 class TargetInfo(Struct, kw_only=True):
@@ -47,18 +50,24 @@ class EffortChange(Struct, kw_only=True):
 
 
 class Comparison(Struct, kw_only=True):
-    """The change since a baseline or a commit. Known findings have the status `baselined`; open ones are new."""
+    """The change since a baseline or a commit. Known findings have the status `baselined`; open ones are new.
+
+    What is fixed, and the totals, are of the part of the tree that both audits cover.
+    """
 
     against: str
     fixed: list[Finding] = []
     kernels_before: int = 0
+    kernels_after: int | None = None  # None means all of the audit's
     effort: dict[str, EffortChange] = {}
     newly_unknown: dict[str, list[str]] = {}  # by target, the ids of the kernels that were not unknown before
+    scope: str = ""  # how the scopes of the two audits differ, if they do
 
 
 class Audit(Struct, kw_only=True):
     schema_version: int = SCHEMA_VERSION
     tool_version: str = ""
+    analysis_version: int = 1
     rocm: str = ""
     targets: list[str]
     scope: Scope = field(default_factory=Scope)
@@ -75,6 +84,12 @@ class Audit(Struct, kw_only=True):
     warnings: list[str] = []
     target_info: dict[str, TargetInfo] = {}
     rules: dict[str, RuleInfo] = {}  # those that have findings
+
+
+def kernels_compared(audit: Audit, comparison: Comparison) -> tuple[int, int]:
+    """How many there were, and how many there are."""
+    after = comparison.kernels_after
+    return comparison.kernels_before, len(audit.kernels) if after is None else after
 
 
 def unknown_kernels(audit: Audit) -> list[tuple[Kernel, list[str]]]:

@@ -16,6 +16,15 @@ class VendoredLibrary(Struct, kw_only=True, frozen=True):
     files: int
 
 
+class GuardedOut(Struct, kw_only=True):
+    """Lines that the build for some targets leaves out, with nothing that works in their place."""
+
+    path: str
+    line: int
+    end_line: int
+    targets: list[str]
+
+
 class Coverage(Struct, kw_only=True):
     files: int = 0
     skipped: list[FileNote] = []  # not audited at all
@@ -23,6 +32,7 @@ class Coverage(Struct, kw_only=True):
     failed: list[FileNote] = []  # of those two, where a worker was lost or a source could not be read: no gate passes
     vendored: list[VendoredLibrary] = []
     not_built: list[FileNote] = []  # left out of the AMD build by the project's build files
+    guarded_out: list[GuardedOut] = []
     lines: int = 0
     host_only_files: int = 0  # of `files`, those with nothing for the GPU in them
     functions: int = 0

@@ -7,14 +7,15 @@ from wavescope.detectors import Context
 from wavescope.detectors.unread.calls import unknown_calls
 from wavescope.discover.kinds import kind_of
 from wavescope.facts.collection import TreeFacts
-from wavescope.model import Coverage, FileNote
+from wavescope.model import Coverage, FileNote, Finding
 from wavescope.program import Node
+from wavescope.triage.guards import guarded_out
 
 _MOST_UNRESOLVED = 100
 _NOT_TO_BE_HAD = ("larger than", "not a regular file", "broken symbolic link")
 
 
-def describe_coverage(context: Context, facts: TreeFacts) -> Coverage:
+def describe_coverage(context: Context, facts: TreeFacts, findings: list[Finding]) -> Coverage:
     program, tree = context.program, context.tree
     read = [path for path in tree.sources if path in facts.surveys]
     functions = [node for file in program.files for node in file.functions]
@@ -28,9 +29,10 @@ def describe_coverage(context: Context, facts: TreeFacts) -> Coverage:
         files=len(read) + len(tree.ptx_files),
         skipped=_by_file([*tree.skipped, *facts.skipped]),
         partial=_by_file([*problems, *_syntax_errors(parsed), *context.partial, *lost, *context.build.unread]),
-        failed=_by_file([*filter(_is_unreadable, tree.skipped), *facts.skipped, *lost]),
+        failed=_by_file([*filter(_is_unreadable, [*tree.skipped, *context.partial]), *facts.skipped, *lost]),
         vendored=tree.vendored,
         not_built=_by_file(FileNote(path=path, reason=why) for path, why in context.build.not_built.items()),
+        guarded_out=guarded_out(program, context.targets, findings),
         lines=sum(facts.surveys[path].lines for path in read),
         host_only_files=len(read) - len(program.files),
         functions=len(functions),

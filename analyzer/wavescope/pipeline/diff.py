@@ -11,44 +11,52 @@ from msgspec.structs import replace
 
 from wavescope.discover import discover
 from wavescope.discover.kinds import UNIT_SUFFIXES, kind_of, suffix_of
-from wavescope.discover.tree import read_regular_file
 from wavescope.errors import WavescopeError
 from wavescope.model import Audit, Coverage, TargetEffort
 from wavescope.pipeline.git import Repository
 from wavescope.pipeline.run import Progress, run_audit
 from wavescope.pipeline.snapshot import Snapshot
 from wavescope.settings import Settings
-from wavescope.syntax.decoding import decode
 from wavescope.triage.baseline import compare
 from wavescope.triage.changes import ChangedLines, changed_lines
+from wavescope.triage.worktree import WorkTree, read_lines
 
 _DATABASE = "compile_commands.json"  # seldom committed, but it decides which code the AMD build sees
-_DISCOVERY_FILES = {".gitignore", _DATABASE, "CMakeCache.txt", "pyvenv.cfg"}
+_DISCOVERY_FILES = {_DATABASE, "CMakeCache.txt", "pyvenv.cfg"}
 _DEEPEN = "run `git fetch --unshallow`, or set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)"
 
 
 def audit_since(
-    path: Path, settings: Settings, ref: str, progress: Progress | None = None, *, tracked_only: bool = False
+    path: Path,
+    settings: Settings,
+    ref: str,
+    progress: Progress | None = None,
+    *,
+    tracked_only: bool = False,
+    is_ancestor: bool = False,
 ) -> Audit:
     """Compares the work tree with the commit where it parted from `ref`.
 
-    Files that git does not track are new, unless `tracked_only` is set or pre-commit is running.
+    Files that git does not track are new, unless `tracked_only` is set or pre-commit is running. With
+    `is_ancestor`, the work tree is known to descend from `ref`, even if a shallow clone does not show it.
     """
     audited = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
     folder = audited if audited.is_dir() else audited.parent
     repository = repository_of(path)
-    base, warnings = _base_commit(repository, ref)
+    base, warnings = _base_commit(repository, ref, is_ancestor)
     audit = run_audit(path, settings, progress)
     with TemporaryDirectory(prefix="wavescope-") as scratch:
         snapshot = Snapshot(repository, Path(scratch).resolve() / (repository.root.name or "root"))
         if base:
-            snapshot.export(base, _needed_files(repository, audited))
+            snapshot.export(base, _needed_files(repository, audited, audit))
         snapshot.borrow([*folder.glob(_DATABASE), *folder.glob(f"*/{_DATABASE}")])
         if tracked_only or os.environ.get("PRE_COMMIT"):
             snapshot.borrow(_untracked(repository, audited, settings))
         earlier = _audit_snapshot(snapshot, audited, settings, progress) or _nothing_yet(audit)
+        earlier.scope = replace(audit.scope, functions=earlier.scope.functions)  # the snapshot stands for this folder
         against = ref[:12] if re.fullmatch(r"[0-9a-f]{40,}", ref) else ref
-        audit = compare(audit, earlier, against, _changes(snapshot.counterpart(folder), folder))
+        changes = _changes(snapshot.counterpart(folder), folder)
+        audit = compare(audit, earlier, against, changes, WorkTree(audited, settings))
     return replace(audit, warnings=[*audit.warnings, *warnings, *snapshot.warnings])
 
 
@@ -60,7 +68,7 @@ def repository_of(path: Path) -> Repository:
     raise WavescopeError(f"{path}: not in a git repository, so there is no commit to compare with; use --baseline")
 
 
-def _base_commit(repository: Repository, ref: str) -> tuple[str, list[str]]:
+def _base_commit(repository: Repository, ref: str, is_ancestor: bool) -> tuple[str, list[str]]:
     """The commit, which is empty before a repository's first one, and any warning."""
     shallow = repository.is_shallow()
     commit = repository.commit(ref)
@@ -71,22 +79,29 @@ def _base_commit(repository: Repository, ref: str) -> tuple[str, list[str]]:
     if not commit:
         raise WavescopeError(f"cannot find the commit {ref!r}; check its spelling, or fetch it with `git fetch origin`")
     # Otherwise all that `ref` has fixed since the branch left it would count against the branch.
-    if fork := repository.ask("merge-base", commit, "HEAD"):
+    if fork := commit if is_ancestor else repository.ask("merge-base", commit, "HEAD"):
         return fork, []
     mend = f"; {_DEEPEN}" if shallow else ""
     return commit, [f"{ref} and HEAD share no history here, so what {ref} has fixed since they parted looks new{mend}"]
 
 
-def _needed_files(repository: Repository, audited: Path) -> Callable[[str], bool]:
-    """Outside the audited folder, headers and build files may still be read."""
+def _needed_files(repository: Repository, audited: Path, audit: Audit) -> Callable[[str], bool]:
+    """Outside the audited folder, included and build files may still be read. Nothing that was committed is ignored."""
     below = audited.relative_to(repository.root).parts if audited.is_dir() else ()
     prefix = "".join(f"{name}/" for name in below)
-    own_path = audited.relative_to(repository.root).as_posix()
+    folder = audited if audited.is_dir() else audited.parent
+    included = (folder / each.path for each in audit.functions if each.path.startswith("../"))
+    named = {Path(os.path.relpath(file, repository.root)).as_posix() for file in (audited, *included)}
 
     def is_needed(path: str) -> bool:
-        if path == own_path or path.rpartition("/")[2] in _DISCOVERY_FILES:
+        name = path.rpartition("/")[2]
+        if path in named or name in _DISCOVERY_FILES:
             return True
-        return kind_of(path) is not None and (path.startswith(prefix) or suffix_of(path) not in UNIT_SUFFIXES)
+        return (
+            name != ".gitignore"
+            and kind_of(path) is not None
+            and (path.startswith(prefix) or suffix_of(path) not in UNIT_SUFFIXES)
+        )
 
     return is_needed
 
@@ -135,19 +150,19 @@ def _earlier_include_dir(snapshot: Snapshot, folder: Path) -> str:
 
 def _nothing_yet(audit: Audit) -> Audit:
     effort = {target: TargetEffort() for target in audit.targets}
-    return Audit(targets=audit.targets, findings=[], kernels=[], effort=effort, coverage=Coverage())
+    return Audit(
+        analysis_version=audit.analysis_version,
+        targets=audit.targets,
+        findings=[],
+        kernels=[],
+        effort=effort,
+        coverage=Coverage(),
+    )
 
 
 def _changes(earlier: Path, current: Path) -> ChangedLines:
     @cache
     def lines_changed_in(path: str) -> dict[int, str]:
-        return changed_lines(_lines(earlier / path), _lines(current / path))
+        return changed_lines(read_lines(earlier / path), read_lines(current / path))
 
     return lines_changed_in
-
-
-def _lines(file: Path) -> list[str]:
-    try:
-        return decode(read_regular_file(file)).split("\n")
-    except WavescopeError:
-        return []

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
@@ -38,10 +38,10 @@ class Repository:
         """The work tree that holds a resolved folder. Needs no git."""
         return next((cls(root) for root in (folder, *folder.parents) if os.path.exists(root / ".git")), None)
 
-    def run(self, *arguments: str) -> str:
-        command = self._command(*arguments)
+    def run(self, *arguments: str, variables: Mapping[str, str] = _NO_TRANSPORT) -> str:
+        command, environment = self._command(*arguments), _environment(variables)
         try:
-            result = subprocess.run(command, env=_environment(), stdin=subprocess.DEVNULL, capture_output=True)
+            result = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
         except OSError as error:
             raise WavescopeError(f"cannot run git ({error.strerror}); install it and put it on PATH") from error
         if result.returncode:
@@ -60,6 +60,17 @@ class Repository:
         """The id of the commit that `ref` names; empty if this clone does not have it."""
         name = "" if ref.startswith(("-", "^")) else self.ask("rev-parse", "--verify", "--quiet", ref)
         return name and self.ask("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+
+    def fetch_commit(self, commit: str, settings: Sequence[tuple[str, str]]) -> None:
+        """From `origin`, without history or refs. Only the Action does this, in a checkout that its job has made.
+
+        The `settings` go through the environment, since a command line can be read by other processes.
+        """
+        variables = {"GIT_TERMINAL_PROMPT": "0", "GIT_CONFIG_COUNT": str(len(settings))}
+        for number, (key, value) in enumerate(settings):
+            variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        options = "--depth=1", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"
+        self.run("fetch", *options, "origin", commit, variables=variables)
 
     def parents(self, commit: str) -> list[str]:
         """As the commit records them, even where a shallow clone lacks them."""
@@ -89,7 +100,11 @@ class Repository:
             requests.seek(0)
             command = self._command("cat-file", "--batch")
             with subprocess.Popen(
-                command, env=_environment(), stdin=requests, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+                command,
+                env=_environment(_NO_TRANSPORT),
+                stdin=requests,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
             ) as process:
                 assert process.stdout is not None
                 for entry in entries:
@@ -106,5 +121,5 @@ class Repository:
         return ["git", "--no-pager", "-c", "core.fsmonitor=false", "-C", str(self.root), *arguments]
 
 
-def _environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES} | _NO_TRANSPORT
+def _environment(variables: Mapping[str, str]) -> dict[str, str]:
+    return {**{name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}, **variables}

@@ -16,9 +16,10 @@ from wavescope.errors import WavescopeError
 from wavescope.facts.collection import collect_facts
 from wavescope.knowledge.rules import load_rule
 from wavescope.knowledge.targets import Target, version_text, within_releases
-from wavescope.model import Audit, RuleInfo, TargetInfo
+from wavescope.model import ANALYSIS_VERSION, Audit, RuleInfo, TargetInfo
 from wavescope.pipeline.coverage import describe_coverage
-from wavescope.pipeline.entry import Reach, resolve_entries
+from wavescope.pipeline.entry import Reach, check_entries, resolve_entries
+from wavescope.pipeline.repeated_launches import add_repeated_launches
 from wavescope.pipeline.scope import describe_scope
 from wavescope.pipeline.structure import describe_functions, describe_kernels
 from wavescope.program import Program
@@ -65,8 +66,12 @@ def run_audit(path: Path, settings: Settings, progress: Progress | None = None) 
         raise WavescopeError(f"{path}: no CUDA, HIP or C++ source files to audit{causes}")
     program = Program(facts, build, settings)
     reach = Reach(program, resolve_entries(settings.entries, program)) if settings.entries else None
+    entry_warnings = check_entries(settings.entries, reach, program) if reach else []
     context = Context(program, tree, build, settings, cache, jobs, partial(progress, "Following values"))
-    findings, suppression_warnings = apply_suppressions(detect(context), context)
+    findings = detect(context)
+    add_repeated_launches(findings, context)
+    findings, suppression_warnings = apply_suppressions(findings, context)
+    coverage = describe_coverage(context, facts, findings)
     mark_statement_lines(findings, program)
     assign_fingerprints(findings)
     kernels = describe_kernels(context)
@@ -74,21 +79,23 @@ def run_audit(path: Path, settings: Settings, progress: Progress | None = None) 
         findings, kernels, context = reach.findings(findings), reach.only(kernels), reach.narrowed(context)
     audit = Audit(
         tool_version=VERSION,
+        analysis_version=ANALYSIS_VERSION,
         rocm=version_text(settings.rocm),
         targets=[target.id for target in settings.targets],
-        scope=describe_scope(tree.root, settings),
+        scope=describe_scope(tree.root, settings, "" if path.is_dir() else path.name),
         findings=findings,
         kernels=kernels,
         functions=describe_functions(program, kernels, findings),
         rates=settings.rates,
         ptx=ptx_inventory(context),
         libraries=library_inventory(context),
-        coverage=describe_coverage(context, facts),
-        warnings=[*_version_warnings(settings), *suppression_warnings],
+        coverage=coverage,
+        warnings=[*_version_warnings(settings), *entry_warnings, *suppression_warnings],
         target_info={target.id: _target_info(target) for target in settings.targets},
         rules={rule: _rule_info(rule) for rule in sorted({finding.rule for finding in findings})},
     )
     if reach:
+        audit.scope.functions = sorted(node.id for node in reach.nodes)
         reach.trim_inventories(audit)
     estimate_effort(audit, context)
     audit.routes = judge_routes(audit, context)

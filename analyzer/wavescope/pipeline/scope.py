@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from wavescope.discover.tree import printable
 from wavescope.model import Scope
 from wavescope.pipeline.git import Repository
 from wavescope.settings import Settings
@@ -12,12 +13,13 @@ _SCP_LIKE = re.compile(r"(?:[^/]*@)?([\w.-]{2,}):(?!//)/?(.+)")  # git@host:team
 _PLAIN_ADDRESS = re.compile(r"[a-z0-9.-]+(:\d+)?(/[\w.~%+-]+)+")
 
 
-def describe_scope(root: Path, settings: Settings) -> Scope:
+def describe_scope(root: Path, settings: Settings, file: str = "") -> Scope:
     """`root` is the audited folder or file. Outside a repository, or without git, what is not known stays empty."""
     root = root.resolve()
     folder = root if root.is_dir() else root.parent
     scope = Scope(
         name=root.name,
+        file=printable(file),
         entries=list(settings.entries),
         excludes=list(settings.excludes),
         defines=list(settings.defines),

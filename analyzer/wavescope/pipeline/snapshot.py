@@ -13,7 +13,7 @@ class Snapshot:
         self.repository = repository
         self.root = root
         self.warnings: list[str] = []
-        (root / ".git").mkdir(parents=True)  # marks the top, for .gitignore files above the audited folder
+        (root / ".git").mkdir(parents=True)  # marks the top of the repository
 
     def counterpart(self, path: Path) -> Path:
         """Where a path of the work tree lies in the snapshot. One outside the repository stays as it is."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from urllib.parse import quote
 
-from wavescope.model import IMPACTS, Audit, Confidence, FileNote, Finding, Gap, Location
+from wavescope.model import IMPACTS, Audit, Confidence, FileNote, Finding, Gap, Location, kernels_compared
 from wavescope.report.markdown_text import code, prose, table
 from wavescope.report.review import anchors, clipped, kernel_names, message_at, ranked_findings, repository_path
 from wavescope.report.unchecked import MOST_NAMED, SharedGap, reported_gaps, unknown_count, unread_files
@@ -28,6 +28,7 @@ def render_markdown(audit: Audit, *, min_confidence: Confidence = "medium") -> s
     blocks = [
         f"## wavescope: {_headline(audit, findings)}",
         _scope(audit),
+        f"Note: {_text(audit.comparison.scope)}." if audit.comparison and audit.comparison.scope else "",
         _counts(audit, findings),
         _effort_table(audit),
         findings and f"### {'New findings' if audit.comparison else 'Findings'}",
@@ -50,7 +51,8 @@ def _headline(audit: Audit, findings: list[Finding]) -> str:
 def _scope(audit: Audit) -> str:
     kernels = counted(len(audit.kernels), "kernel")
     if audit.comparison:
-        kernels += _change(len(audit.kernels) - audit.comparison.kernels_before, str)
+        before, after = kernels_compared(audit, audit.comparison)
+        kernels += _change(after - before, str)
     name = code(audit.scope.subfolder or audit.scope.name or ".")
     release = f" for ROCm {prose(audit.rocm)}" if audit.rocm else ""
     since = f", compared with {code(audit.comparison.against)}" if audit.comparison else ""

@@ -20,12 +20,14 @@ _LAYOUT = re.compile(r'[\s{}"\\]')  # formatters add braces, break strings and c
 _NAMED_NUMBER = re.compile(r"(?:# define \w+|[\w :]+ =)(?: (?:\d\w*|[-+*/<>~()]))+(?: ;)?")  # of spaced tokens
 _OPENING_CHARACTERS = 24  # enough to recognise a piece of a line, wherever that line was wrapped
 _MIN_LIKENESS = 0.6  # share of its tokens that an edited statement keeps
+# One fault may show as any of these, depending on which of its effects is seen first.
+_SIBLING_RULES = ("warp/mixed-width", "warp/cross-group", "warp/launch-mismatch", "warp/ballot-truncated")
 _MAX_CANDIDATES = 20  # compared with one edited statement, which keeps the search linear
 
 
 @dataclass(eq=False)
 class Site:
-    """A statement that one rule objects to, with every finding that lists it."""
+    """A statement that one rule, or its siblings, object to, with every finding that lists it."""
 
     rule: str
     subject: str
@@ -68,7 +70,7 @@ class Sites:
                 place = _place(finding, location)
                 if place not in self._by_place:
                     identity = function_name(location.function), statement_key(location)
-                    self._by_place[place] = Site(finding.rule, finding.subject, location, *identity)
+                    self._by_place[place] = Site(rule_family(finding.rule), finding.subject, location, *identity)
                 self._by_place[place].findings.append(finding)
 
     def at(self, finding: Finding, location: Location) -> Site:
@@ -76,6 +78,10 @@ class Sites:
 
     def in_source_order(self) -> list[Site]:
         return sorted(self._by_place.values(), key=lambda site: (site.path, site.location.line, site.location.column))
+
+
+def rule_family(rule: str) -> str:
+    return _SIBLING_RULES[0] if rule in _SIBLING_RULES else rule
 
 
 def is_live(finding: Finding) -> bool:
@@ -98,7 +104,7 @@ def _tokens(location: Location) -> list[str]:
 
 
 def _place(finding: Finding, location: Location) -> Hashable:
-    return finding.rule, finding.subject, statement_place(location)
+    return rule_family(finding.rule), finding.subject, statement_place(location)
 
 
 def statement_place(location: Location) -> Hashable:

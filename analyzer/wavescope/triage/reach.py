@@ -47,8 +47,9 @@ class KernelHistory:
         added, removed = _cancel(added, removed, lambda kernel: kernel.path)
         return kept, added, removed
 
-    def entrance(self, finding: Finding, kernel: Kernel) -> Location:
+    def entrance(self, finding: Finding, kernel_id: str) -> Location:
         """The changed call on the way from the kernel to the fault, or else the kernel's definition."""
+        kernel = self._kernels[kernel_id]
         label = f"kernel {kernel.name} now reaches this fault"
         path, line, function, text = self._changed_call(finding, kernel) or (kernel.path, kernel.line, kernel.id, "")
         return Location(
@@ -58,8 +59,8 @@ class KernelHistory:
     def _changed_call(self, finding: Finding, kernel: Kernel) -> tuple[str, int, str, str] | None:
         if self._changes is None:
             return None
-        leading_there = set(_walk((location.function for location in fault_locations(finding)), self._callers))
-        for function in self._known(_walk([kernel.id], self._callees)):
+        leading_there = set(walk((location.function for location in fault_locations(finding)), self._callers))
+        for function in self._known(walk([kernel.id], self._callees)):
             names = {callee.name.rpartition("::")[2] for callee in self._known(leading_there & set(function.calls))}
             for line, text in self._changes(function.path).items() if names else ():
                 if function.line <= line <= function.end_line and not names.isdisjoint(re.findall(r"\w+", text)):
@@ -98,7 +99,7 @@ def _cancel(
     return unpaired, [kernel for kernels in waiting.values() for kernel in kernels]
 
 
-def _walk(starts: Iterable[str], edges: Mapping[str, list[str]]) -> list[str]:
+def walk(starts: Iterable[str], edges: Mapping[str, list[str]]) -> list[str]:
     """Everything reachable, nearest first."""
     order = list(dict.fromkeys(starts))
     seen = set(order)

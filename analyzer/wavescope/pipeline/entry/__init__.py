@@ -2,5 +2,6 @@
 
 from wavescope.pipeline.entry.names import resolve_entries
 from wavescope.pipeline.entry.reach import Reach
+from wavescope.pipeline.entry.untied import check_entries
 
-__all__ = ["Reach", "resolve_entries"]
+__all__ = ["Reach", "check_entries", "resolve_entries"]

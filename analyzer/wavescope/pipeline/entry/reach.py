@@ -19,18 +19,18 @@ class Reach:
 
     def __init__(self, program: Program, entries: Iterable[Node]) -> None:
         self._program = program
-        self._nodes: set[Node] = set()
+        self.nodes: set[Node] = set()
         self._declarations: dict[SourceFile, dict[int, int]] = {}  # start and end
         self._looked_up: set[tuple[SourceFile, str]] = set()
         pending = list(entries)
         while pending:
-            if (node := pending.pop()) not in self._nodes:
-                self._nodes.add(node)
+            if (node := pending.pop()) not in self.nodes:
+                self.nodes.add(node)
                 pending += [*program.graph.callees(node), *self._follow_names(node.names, node.file)]
-        kernels = [kernel for kernel in program.kernels if kernel in self._nodes]
+        kernels = [kernel for kernel in program.kernels if kernel in self.nodes]
         self.kernels = frozenset(kernel.id for kernel in kernels)
         self._launchers = {launcher for kernel in kernels for launcher in program.graph.launchers(kernel)}
-        self._files = {node.file for node in self._nodes} | self._declarations.keys()
+        self._files = {node.file for node in self.nodes} | self._declarations.keys()
 
     def _follow_names(self, names: frozenset[str], file: SourceFile) -> Iterator[Node]:
         """Notes the declarations behind the names, and yields the functions and macros that those name in turn."""
@@ -55,7 +55,7 @@ class Reach:
 
     def holds(self, site: Site) -> bool:
         if owner := site.owner:
-            return owner in self._nodes
+            return owner in self.nodes
         if site.file.directive_at(site.start):
             return site.file in self._files  # an #include or an #if decides whether the file builds at all
         return any(start <= site.start < end for start, end in self._declarations.get(site.file, {}).items())
@@ -96,7 +96,7 @@ class Reach:
             return False
         if finding.kernels and finding.category in _FAULTS_OF_A_KERNEL:
             if not concerns_a_kernel:
-                return owner is not None and owner.kind == "host" and owner in self._nodes
+                return owner is not None and owner.kind == "host" and owner in self.nodes
             if owner is None or owner in self._launchers or self._serves_launcher(owner):
                 return True
         start = file.line_starts[place.line - 1] + place.column - 1

@@ -3,7 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from wavescope.model import IMPACTS, TIERS, Audit, Comparison, Coverage, Finding, PlanStep, TargetEffort
+from wavescope.model import (
+    IMPACTS,
+    TIERS,
+    Audit,
+    Comparison,
+    Coverage,
+    Finding,
+    PlanStep,
+    TargetEffort,
+    kernels_compared,
+)
 from wavescope.report.terminal import Cell, Terminal, heading_row
 from wavescope.report.unchecked import MOST_NAMED, named_files, unknown_count, unread_files
 from wavescope.report.wording import counted, figure, rates_note, some_of, span
@@ -117,9 +127,12 @@ def _change_notes(audit: Audit, findings: list[Finding]) -> Iterator[tuple[str, 
         text = f"since {change.against}, {len(findings):,} new, {len(change.fixed):,} fixed, {known:,} known"
         if unknown := unknown_count(audit):
             text += f"; {unknown}"
-        if change.kernels_before != len(audit.kernels):
-            text += f"; kernels {change.kernels_before:,} -> {len(audit.kernels):,}"
+        before, after = kernels_compared(audit, change)
+        if before != after:
+            text += f"; kernels {before:,} -> {after:,}"
         yield "Change", text
+        if change.scope:
+            yield "Scope", change.scope
         yield from _effort_changes(change)
 
 
