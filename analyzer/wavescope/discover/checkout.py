@@ -57,14 +57,7 @@ class Checkout:
 
     def tracks(self, path: Path) -> bool:
         """Whether git tracks the file, or anything in the folder."""
-        return self._is_export or path.relative_to(self.top).as_posix() in self._tracked
-
-    @cached_property
-    def _is_export(self) -> bool:
-        """The copy of a commit that a comparison makes holds only tracked files, and has an empty `.git`."""
-        with suppress(OSError):
-            return not os.listdir(self.top / ".git")
-        return False
+        return path.relative_to(self.top).as_posix() in self._tracked
 
     @cached_property
     def _tracked(self) -> set[str]:

@@ -82,6 +82,7 @@ def computed_variables(code: str) -> set[str]:
     return {found[1] for statement in _statements(code) if (found := _COMPUTED.match(statement.text))}
 
 
+@lru_cache(maxsize=256)
 def overall_effect(code: str) -> Effect:
     """The strongest effect of its statements. A refusal or a return counts only if it is unconditional."""
     strongest, ceiling = Effect.NOTHING, Effect.FAILS_BUILD if _MAY_REFUSE.search(code) else Effect.WORK

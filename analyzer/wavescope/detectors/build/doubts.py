@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from wavescope import limits
 from wavescope.detectors.detection import Context, Unchecked, detector
 from wavescope.knowledge.targets import Target
 from wavescope.program import Node, Program, Site, SourceFile, State, View
@@ -26,7 +27,8 @@ def settings_in_doubt(context: Context) -> Iterator[Unchecked]:
 def _arms_in_functions(file: SourceFile, program: Program, target: Target) -> Iterator[Unchecked]:
     branches = file.facts.branches
     for node in file.functions if branches else ():
-        if len(node.facts.references) > 1 and _concerns_lanes(file.code[node.start : node.end]):
+        is_followed = node.end - node.start <= limits.MAX_FUNCTION_BYTES  # or else it is a gap already
+        if is_followed and len(node.facts.references) > 1 and _concerns_lanes(" ".join(node.names)):
             for number in program.preprocessor.arms_left_out(node, View(target, node.runs_on_device)):
                 if _concerns_lanes(file.code[branches[number].body_start : branches[number].end]):
                     site = Site(file, branches[number].start, branches[number].body_start)
@@ -51,8 +53,7 @@ def _definitions(file: SourceFile, program: Program, target: Target) -> Iterator
         code = file.code[start:end]
         is_other = state == State.UNLIKELY and used.get(name, code.split()) != code.split()
         if is_other and (_NAMES_A_WIDTH.search(name) or _CROSS_LANE.search(code)):
-            kernels = _kernels_using(name, program, target)
-            kernels = [each for each in kernels if file in program.visibility.seen_from(each.file)]
+            kernels = _kernels_using(name, file, program, target)
             reason = f"the build may take this definition of `{name}`, and another was followed; {_ADVICE}"
             yield Unchecked("unreached", Site(file, start, end), reason, kernels, [target])
 
@@ -67,10 +68,12 @@ def _values_of_the_build(program: Program, target: Target) -> Iterator[Unchecked
                 yield Unchecked("undecided", site, reason, [kernel], [target])
 
 
-def _kernels_using(name: str, program: Program, target: Target) -> list[Node]:
+def _kernels_using(name: str, home: SourceFile, program: Program, target: Target) -> list[Node]:
     graph = program.graph_for(target)
-    users = dict.fromkeys(site.owner for site in program.occurrences([name]) if site.owner)
-    return list(dict.fromkeys(kernel for user in users if user for kernel in graph.kernels_reaching(user)))
+    files = (file for file in program.visibility.seen_from(home) if name in file.names)
+    users = (node for file in files for node in file.nodes if name in node.names)
+    kernels = dict.fromkeys(kernel for user in users for kernel in graph.kernels_reaching(user))
+    return [kernel for kernel in kernels if home in program.visibility.seen_from(kernel.file)]
 
 
 def _concerns_lanes(code: str) -> bool:
