@@ -80,7 +80,8 @@ MIXED = {
         if (t < 32) {
             s[t] += s[t + 32]; //!
             s[t] += s[t + 16]; s[t] += s[t + 8]; s[t] += s[t + 4]; s[t] += s[t + 2]; s[t] += s[t + 1];
-        }"""),
+        }
+        if (t == 0) out[blockIdx.x] = s[0];"""),
     "tree stops at the wave, shuffles from 16": program(f"""__shared__ float s[256]; s[t] = v;
         for (int o = blockDim.x / 2; o >= warpSize; o /= 2) {{ if (t < o) s[t] += s[t + o]; __syncthreads(); }}
         v = s[t];
@@ -117,7 +118,8 @@ MASKS = {
         if (__popcll(__ballot(v > 0)) == 32) out[t / warpSize] = 1; //!"""),
     "ones shifted right by the lane": program(f"""{LANE}
         ids[t] = __popcll(__ballot(v > 0) & (0xffffffffu >> (31 - lane))); //!"""),
-    "stored in words": program("if (t % warpSize == 0) ids[t / warpSize] = __ballot(v > 0); //!"),
+    "stored in words": program("""auto m = __ballot(v > 0);
+        if (t % warpSize == 0) ids[t / warpSize] = m; //!"""),
     "stored in a local array": program("""unsigned m[2];
         m[0] = __ballot(v > 0); //!
         ids[t] = m[0];"""),
@@ -138,7 +140,10 @@ MASKS = {
 }
 
 GROUPS = {
-    "broadcast in rows of 32": program("out[threadIdx.y * 32 + t] = __shfl(v, 0); //!", launch("n, dim3(32, 4)")),
+    "broadcast in rows of 32": program(
+        "out[threadIdx.y * 32 + t] = __shfl(x[threadIdx.y * 32 + t], 0); //!", launch("n, dim3(32, 4)")
+    ),
+    "the last warp alone": program("if (t >= 256 - 32) out[t % 32] = __popc(__ballot(v > 0)); //!", launch("n, 256")),
     "a vote that ends a row": program("""int row = t / 32;
         if (__any(v < 0)) return; //!
         out[row * 32 + t % 32] = v;"""),
@@ -173,7 +178,8 @@ LAUNCHES = {
         "dim3 b; b.x = 32; b.y = 8;\n" + launch("n, b") + " //!",
     ),
     "block from the device, kernel by 32": program(
-        f"{SUM_OVER_32} //!\nif (t == 0) out[blockIdx.x] = v;", launch("n, p.warpSize")
+        f"for (int i = t + blockDim.x; i < n; i += blockDim.x) v += x[i];\n{SUM_OVER_32} //!\nif (t == 0) out[0] = v;",
+        launch("1, p.warpSize"),
     ),
     "shared slots by the hardware, groups of 32": program(
         "extern __shared__ float s[];\nif (t % 32 == 0) s[t / 32] = __shfl_xor(v, 1); //!",

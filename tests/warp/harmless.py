@@ -52,23 +52,23 @@ HARMLESS = {
         before="__device__ int each(int n) { if (n <= warpSize) return 1; return n / warpSize; }",
     ),
     "sub-lanes on purpose": program("""int sub = warpSize > 32 ? t % 32 : t;
-        out[sub] = __shfl(v, n % warpSize, warpSize);"""),
+        out[t] = __shfl(v, sub % 32, 32);"""),
     "a bitmap beside hardware lanes": program(f"""{LANE} int i = blockIdx.x * blockDim.x + t;
         v = (ids[i / 32] >> (i % 32)) & 1; {SUM_OVER_WAVE} if (lane == 0) atomicAdd(out, v);"""),
     "a quantization block beside hardware lanes": program(f"""{LANE} int i = blockIdx.x * blockDim.x + t;
         v *= x[i / 32]; {SUM_OVER_WAVE} if (lane == 0) atomicAdd(out, v);"""),
     "padding against bank conflicts": program(f"""{LANE} {WAVE} __shared__ float s[300];
         s[t + (t >> 5)] = v; {SUM_OVER_WAVE} if (lane == 0) out[w] = v;"""),
-    "a checked register tile": program(f"""{LANE} {WAVE}
-        for (int i = 0; i < 256 / 32; ++i) {{ int c = i * warpSize + lane; if (c < 256) v += x[w * 256 + c]; }}
-        out[t] = v;"""),
+    "a checked register tile": program(f"""{LANE} {WAVE} float sum = 0;
+        for (int i = 0; i < 256 / 32; ++i) {{ int c = i * warpSize + lane; if (c < 256) sum += x[w * 256 + c]; }}
+        v = sum; {SUM_OVER_WAVE} if (lane == 0) out[w] = v;"""),
     "a value that the whole wave shares": program(
         "int team = __shfl(t / 128, 0); int b = __shfl(blockIdx.x, 0); out[team * 32 + t % 32 + b] = v;"
     ),
     "a broadcast from the group's own base": program("""int lane = t & 31;
         v = __shfl(v, (t & (warpSize - 1)) - lane); if (lane == 0) out[t / 32] = v;"""),
     "a broadcast by masking": program("v = __shfl(v, t & ~31); if (t % 32 == 0) out[t / 32] = v;"),
-    "the last warp alone": program("if (t >= 256 - 32) out[t % 32] = __popc(__ballot(v > 0));", launch("n, 256")),
+    "the first warp alone": program("if (t < 32) out[t] = __popc(__ballot(v > 0));", launch("n, 256")),
     "one group in a block": program("out[t % 32] = __shfl(v, 0) + __popc(__ballot(v > 0));", launch("n, 32")),
     "each group takes its half": program("""int lane = t & 31;
         unsigned m = __ballot(v > 0) >> (t & 32); ids[t] = __popc(m & ((1u << lane) - 1));"""),

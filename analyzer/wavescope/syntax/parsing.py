@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -36,9 +37,10 @@ def parse(code: str) -> "Tree | None":
     return tree if time.monotonic() < deadline else None
 
 
-def first_error(root: "Node") -> int:
-    """The offset of the first syntax error in a tree that has one."""
-    node = root
-    while not node.is_error and (child := next((each for each in node.children if each.has_error), None)):
-        node = child
-    return node.start_byte
+def syntax_errors(node: "Node") -> Iterator[tuple[int, int]]:
+    """The ranges that the grammar did not understand; an empty one where it missed a token."""
+    if node.is_error or node.is_missing:
+        yield node.start_byte, node.end_byte
+    elif node.has_error:
+        for child in node.children:
+            yield from syntax_errors(child)

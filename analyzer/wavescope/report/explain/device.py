@@ -17,6 +17,8 @@ _RULES_BY_OPERATION: dict[Operation, list[str]] = {
     "down": ["warp/mixed-width"],
     "xor": ["warp/mixed-width"],
     "ballot": ["warp/ballot-truncated", "warp/cross-group"],
+    "first": ["warp/cross-group"],
+    "match": ["warp/ballot-truncated", "warp/cross-group"],
     "lanes": ["warp/ballot-truncated"],
     "vote": ["warp/cross-group"],
     "reduce": ["warp/mixed-width"],

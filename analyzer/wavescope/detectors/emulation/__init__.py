@@ -1,0 +1,1 @@
+"""Runs the emulation for the rules that are judged on it. Each such rule is a function marked with `@emulated`."""
