@@ -175,3 +175,15 @@ def test_a_template_is_read_around_its_markup(name, text):
 def test_cuda_in_a_string_is_named():
     audit = audit_sources({"a.cpp": 'auto source = R"(\n__global__ void k() {})";\n'})
     assert [note.reason for note in audit.coverage.partial] == ["the string on line 1 holds CUDA, which is not read"]
+
+
+@pytest.mark.parametrize("included", ["body.inc", "outer.inc"])
+def test_a_fragment_shares_its_includer_s_locals(included):
+    body = f'#include "{included}"\n*out = twice(*out);'
+    files = {
+        "a.cu": f'#include "absent.h"\ntemplate <class F, int SIZE> __global__ void k(F op, int* out) {{\n{body}\n}}\n',
+        "outer.inc": '#include "body.inc"\n',
+        "body.inc": "auto twice = [](int n) { return 2 * n; };\n*out = op(SIZE);\n",
+    }
+    assert gaps(audit_sources(files)) == []
+    assert ("unknown-call", "body.inc") in gaps(audit_sources(files | {"body.inc": "auto twice = other(1);\n"}))

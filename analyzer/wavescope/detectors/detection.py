@@ -38,6 +38,7 @@ class Context(Struct):
     jobs: int
     progress: Callable[[int, int], None]
     partial: list[FileNote] = []  # add a file here that could not be judged whole
+    failed: list[FileNote] = []  # or here, if it could not be read: then no gate passes
     parsed: dict[str, int] = {}  # function ids, with the line of a syntax error or else 0
     unchecked: list[Unchecked] = []  # what the detectors have yielded
     meanwhile: Callable[[], None] = lambda: None  # for a detector to call while it waits for workers

@@ -26,16 +26,23 @@ def discover(path: Path, excludes: Sequence[str] = (), include_dirs: Sequence[st
     except OSError as error:
         raise WavescopeError(f"{printable(str(path))}: {error.strerror}") from error
     root = Path(os.path.realpath(path.parent))
-    if _kind(root, path.name) == "source":
-        return _tree(root, with_local_headers(root, path.name, excludes, include_dirs), excludes)
-    return _tree(root, [path.name], excludes)
+    is_source = _kind(root, path.name) == "source"
+    files = with_local_headers(root, path.name, excludes, include_dirs) if is_source else {path.name}
+    tree = _tree(root, files, excludes)
+    tree.is_one_file = True
+    return tree
+
+
+def list_files(root: Path) -> Tree:
+    """Only the names of the project's own files under a folder, with no notes on what is left out."""
+    return _tree(root, split_vendored(Walk(root, ()).files)[0], ())
 
 
 def _folder(root: Path, excludes: Sequence[str]) -> Tree:
     walk = Walk(root, excludes)
     own, vendored = split_vendored(walk.files | walk.others)
     tree = _tree(root, own, excludes)
-    tree.vendored = vendored
+    tree.vendored, tree.unreadable = vendored, set(map(printable, walk.unreadable))
     libraries = tuple(f"{library.path}/" for library in vendored)
     unread = (walk.others & own).difference(tree.sources)
     reasons = walk.skipped | {path: reason for path in unread if (reason := unread_gpu_code(root / path))}

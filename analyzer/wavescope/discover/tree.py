@@ -22,8 +22,13 @@ class Tree(Struct, kw_only=True):
     others: list[str] = []  # files of no known kind, which become sources once one includes them
     excludes: Sequence[str] = ()
     skipped: list[FileNote] = []
+    unreadable: set[str] = set()  # of `skipped`, what was not passed over on purpose
+    is_one_file: bool = False  # with its headers
     vendored: list[VendoredLibrary] = []
     names_on_disk: dict[str, str] = {}  # for the paths that had to be escaped to be valid text
+
+    def file(self, path: str) -> Path:
+        return Path(os.path.normpath(self.root / self.names_on_disk.get(path, path)))
 
     def read(self, path: str) -> bytes:
         """Raises a `WavescopeError` whose message is the cause alone, ready for a `FileNote`."""

@@ -27,6 +27,7 @@ class Walk:
         self.others: set[str] = set()  # whose names do not say whether they hold GPU code
         self.ignored: list[str] = []  # sources and folders that git ignores
         self.skipped: dict[str, str] = {}  # path -> reason
+        self.unreadable: set[str] = set()  # of those, what was not passed over on purpose
         self._root = root
         self._excludes = exclusions(excludes)
         self._links: list[str] = []
@@ -53,7 +54,7 @@ class Walk:
             with os.scandir(here) as listing:
                 entries = {entry.name: entry for entry in listing}
         except OSError as error:
-            self.skipped[folder.path.rstrip("/") or "."] = unreadable(error)
+            self._fail(folder.path.rstrip("/") or ".", unreadable(error))
             return []
         if folder.path and (reason := _generated_folder(set(entries))):
             self.skipped[folder.path.rstrip("/")] = reason
@@ -74,7 +75,7 @@ class Walk:
                 if name not in TOOL_FOLDERS and (inner := self._take(entry, folder)):
                     below.append(inner)
             except OSError as error:
-                self.skipped[folder.path + name] = unreadable(error)
+                self._fail(folder.path + name, unreadable(error))
         return below
 
     def _take(self, entry: os.DirEntry[str], folder: _Folder) -> _Folder | None:
@@ -107,9 +108,20 @@ class Walk:
 
     def _add(self, path: str, status: os.stat_result) -> None:
         if obstacle := obstacle_to_reading(status):
-            self.skipped[path] = obstacle
+            self._cannot_open(path, obstacle)
         else:
             self.files.add(path)
+
+    def _fail(self, path: str, reason: str) -> None:
+        self.skipped[path] = reason
+        self.unreadable.add(path)
+
+    def _cannot_open(self, path: str, reason: str) -> None:
+        """An audit can do without a build file, but not without a source."""
+        if kind_of(path) in ("source", "ptx"):
+            self._fail(path, reason)
+        else:
+            self.skipped[path] = reason
 
     def _follow_links(self) -> None:
         """A link counts only where it is the sole way to a file inside the tree, so nothing is audited twice."""
@@ -119,7 +131,7 @@ class Walk:
                 target = Path(os.path.realpath(self._root / link, strict=True))
                 status = target.stat()
             except OSError as error:
-                self.skipped[link] = f"broken symbolic link: {error.strerror}"
+                self._cannot_open(link, f"broken symbolic link: {error.strerror}")
                 continue
             if not target.is_relative_to(self._root):
                 self.skipped[link] = "symbolic link that leads out of the audited folder"

@@ -17,7 +17,7 @@ from wavescope.facts.survey import Survey, Surveyor, digest_of
 from wavescope.model import FileNote
 from wavescope.runtime.cache import Cache, cache_key
 from wavescope.runtime.workers import Failure, run_tasks
-from wavescope.syntax.attributes import Attribute, learn_attributes
+from wavescope.syntax.attributes import SPACES, Attribute, candidate, learn_attributes
 from wavescope.syntax.decoding import decode
 from wavescope.syntax.words import words_of
 
@@ -35,6 +35,7 @@ def collect_facts(
     tree: Tree,
     include_dirs: Sequence[str],
     *,
+    defines: Sequence[str] = (),
     cache: Cache,
     jobs: int,
     every_file: bool,
@@ -43,15 +44,18 @@ def collect_facts(
 ) -> TreeFacts:
     """`every_file` also reads plain host code, whose only use is to tell who calls the launchers.
 
+    `defines` are the `NAME=VALUE` of command lines, which may be what makes a function a kernel.
     The project's files that sources include become sources of `tree`, whatever their suffix or their folder.
     """
     found = TreeFacts(tree, IncludeResolver(tree, include_dirs))
     surveyor = Surveyor(cache, str(tree.root.resolve()))
     for path in tree.sources:
         _survey_file(found, surveyor, path)
-    wanted = _wanted_files(found, surveyor, every_file)
+    pairs = (define.partition("=") for define in defines)
+    given = [candidate(name, False, value) for name, _, value in pairs if any(space in value for space in SPACES)]
+    wanted = _wanted_files(found, surveyor, every_file, {each.name for each in given})
     surveyor.save()
-    found.attributes = learn_attributes(each for path in wanted for each in found.surveys[path].candidates)
+    found.attributes = learn_attributes([*(each for path in wanted for each in found.surveys[path].candidates), *given])
     salt = cache_key("facts", msgspec.msgpack.encode(found.attributes))
     known = {
         path: _sharing_names(cache.get(_key(salt, path, found.surveys[path].digest), FileFacts)) for path in wanted
@@ -92,7 +96,7 @@ def _survey_file(found: TreeFacts, surveyor: Surveyor, path: str) -> None:
         found.skipped.append(FileNote(path=path, reason=str(error)))
 
 
-def _wanted_files(found: TreeFacts, surveyor: Surveyor, every_file: bool) -> list[str]:
+def _wanted_files(found: TreeFacts, surveyor: Surveyor, every_file: bool, given: set[str]) -> list[str]:
     tree, tried = found.tree, set(found.tree.sources)
 
     def with_includes(paths: Iterable[str]) -> set[str]:
@@ -110,7 +114,7 @@ def _wanted_files(found: TreeFacts, surveyor: Surveyor, every_file: bool) -> lis
 
     own = with_includes(found.surveys) - found.resolver.external  # host code may be all that includes a kernel
     wanted = with_includes(path for path in own if every_file or found.surveys[path].concerns_gpu)
-    wanted |= with_includes(_users_of_gpu_macros(found, own - wanted))
+    wanted |= with_includes(_users_of_gpu_macros(found, own - wanted, given))
     tree.sources = sorted({*tree.sources, *(wanted & own)})
     tree.skipped = [note for note in tree.skipped if note.path not in wanted]
     return sorted(wanted)
@@ -120,15 +124,15 @@ def _included_by(found: TreeFacts, path: str) -> list[str]:
     return [each for header in found.surveys[path].includes if (each := found.resolver.resolve(path, header))]
 
 
-def _users_of_gpu_macros(found: TreeFacts, paths: set[str]) -> list[str]:
-    """Those of `paths` that name no GPU, but write a kernel or a launch through another file's macro."""
+def _users_of_gpu_macros(found: TreeFacts, paths: set[str], given: set[str]) -> list[str]:
+    """Those of `paths` that name no GPU, but write a kernel or a launch through a `given` macro or another file's."""
     surveys = found.surveys
-    macros = {name for seen in surveys.values() for name in seen.gpu_macros} if paths else set()
+    macros = given.union(*(seen.gpu_macros for seen in surveys.values())) if paths else set()
     uses = [use for seen in surveys.values() for use in seen.macro_uses] if macros else []
     while fresh := {name for name, used in uses if not macros.isdisjoint(used)} - macros:
         macros |= fresh
     includes = {path: _included_by(found, path) for path in (surveys if macros else ())}
-    seeing = {path for path, seen in surveys.items() if seen.gpu_macros}
+    seeing = {path for path, seen in surveys.items() if given or seen.gpu_macros}
     while fresh := {path for path, included in includes.items() if not seeing.isdisjoint(included)} - seeing:
         seeing |= fresh
     while fresh := {each for path in seeing for each in includes.get(path, ())} - seeing:  # it may lean on its includer

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from wavescope import limits
 from wavescope.facts.literals import Literals
 from wavescope.facts.references import innermost_branch, launches, references
-from wavescope.facts.schema import Comment, FileFacts, Function
+from wavescope.facts.schema import Comment, FileFacts, Function, Problem
 from wavescope.model import FunctionKind
 from wavescope.syntax.attributes import Attribute, blank_attributes
 from wavescope.syntax.brackets import nests_deeper
@@ -17,7 +17,6 @@ from wavescope.syntax.outline import ANONYMOUS, Definition, outline
 from wavescope.syntax.templates import without_markup
 from wavescope.syntax.words import identifiers
 
-_LONGEST_ATTRIBUTES = 400
 _NEVER_IN_CODE = "@`\x1b"  # the last starts a terminal's colour code
 _KERNEL_HEAD = re.compile(r"__global__\s+(?:void|__launch_bounds__)\b")
 
@@ -26,7 +25,7 @@ def extract_template_facts(text: str, attributes: Mapping[str, Attribute]) -> Fi
     code, count = without_markup(text)
     facts = extract_facts(code, attributes)
     unknown = f", without what its markup adds in {count} place{'s' * (count != 1)}" if count else ""
-    facts.problems.insert(0, f"a template, read as it stands{unknown}")
+    facts.problems.insert(0, Problem("syntax", f"a template, read as it stands{unknown}"))
     return facts
 
 
@@ -45,22 +44,24 @@ def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
         includes=directives.includes,
         directive_spans=directives.spans,
         suppressions=[_comment(code, start, comment) for start, comment in masked.comments.items()],
-        problems=list(dict.fromkeys(masked.problems + directives.problems)),
+        problems=[Problem("syntax", reason) for reason in dict.fromkeys(masked.problems + directives.problems)],
     )
     if "__global__" in facts.literals.joined:
         kernels = [start for start, literal in masked.strings.items() if _KERNEL_HEAD.search(literal)]
-        facts.problems += [
-            f"the string on line {_line(code, start)} holds CUDA, which is not read" for start in kernels[:1]
-        ]
+        if kernels:
+            line = _line(code, kernels[0])
+            reason = f"the string on line {line} holds CUDA, which is not read"
+            facts.problems.append(Problem("code-in-string", reason, line))
     if reason := _beyond_limits(code):
-        facts.problems.append(f"{reason}; only rules that read tokens were applied")
+        facts.problems.append(Problem("syntax", f"{reason}; only rules that read tokens were applied"))
         return facts
     facts.launches = launches(code, names)
     plain = without_directives(code, directives)
     bare = blank_attributes(plain, names, attributes)
     found = outline(bare)
     if found.problem_at is not None:
-        facts.problems.append(f"the bracket on line {_line(code, found.problem_at)} has no partner")
+        line = _line(code, found.problem_at)
+        facts.problems.append(Problem("syntax", f"the bracket on line {line} has no partner", line))
     facts.declarations = found.declarations
     functions = [describe_function(each, plain, bare, facts.branches, attributes) for each in found.definitions]
     facts.problems += _doubts(functions, code, bare)
@@ -117,9 +118,11 @@ def describe_function(
 
 def _start_with_attributes(plain: str, bare: str, start: int) -> int:
     """The outline begins a function after its leading attribute macros, which are blank to it."""
-    before = bare[max(start - _LONGEST_ATTRIBUTES, 0) : start]
-    gap = plain[start - (len(before) - len(before.rstrip())) : start]
-    return start - len(gap.lstrip())
+    blank_from = start
+    while blank_from and bare[blank_from - 1].isspace():
+        before = bare[max(blank_from - 256, 0) : blank_from]
+        blank_from -= len(before) - len(before.rstrip())
+    return start - len(plain[blank_from:start].lstrip())
 
 
 def _describe_macro(macro: Macro, code: str, branches: list[Branch]) -> Function:
@@ -130,15 +133,18 @@ def _describe_macro(macro: Macro, code: str, branches: list[Branch]) -> Function
     return Function(macro.name, "", "macro", macro.start, name_start, macro.body_start, macro.end, found)
 
 
-def _doubts(functions: list[Function], code: str, bare: str) -> Iterator[str]:
+def _doubts(functions: list[Function], code: str, bare: str) -> Iterator[Problem]:
     """What shows without a syntax tree, which only the functions whose values are followed get."""
     if too_long := sum(each.end - each.start > limits.MAX_FUNCTION_BYTES for each in functions):
         size = f"over {limits.MAX_FUNCTION_BYTES >> 10} KiB"
-        yield f"{too_long} of {len(functions)} functions are {size}; only rules that read tokens were applied to them"
+        count = f"{too_long} of {len(functions)} functions"
+        yield Problem("large-function", f"{count} are {size}; only rules that read tokens were applied to them")
     if strays := [offset for offset in map(bare.find, _NEVER_IN_CODE) if offset >= 0]:
-        yield f"line {_line(code, min(strays))} holds a character that is not C++"
+        line = _line(code, min(strays))
+        yield Problem("syntax", f"line {line} holds a character that is not C++", line)
     for function in functions:
         text = code[function.start : function.end]
         if text.count("(") != text.count(")") and "#" not in text:  # two `#if` arms may each open one bracket
-            yield f"a bracket in the function on line {_line(code, function.name_start)} has no partner"
+            line = _line(code, function.name_start)
+            yield Problem("syntax", f"a bracket in the function on line {line} has no partner", line)
             break

@@ -8,7 +8,7 @@ from itertools import starmap
 from operator import attrgetter
 
 from wavescope.facts.schema import Call, Launch, References
-from wavescope.syntax.brackets import arguments, closing, opening_angle
+from wavescope.syntax.brackets import LONGEST_SCAN, arguments, closing, opening_angle
 from wavescope.syntax.directives import NO_BRANCH, Branch
 from wavescope.syntax.heads import NOT_NAMES
 from wavescope.syntax.words import find_word, identifiers
@@ -24,7 +24,7 @@ LAUNCH_FUNCTIONS = {  # and the position of the kernel among the arguments
 }
 
 _BODY_START = attrgetter("body_start")
-_TEMPLATE_ARGUMENTS = re.compile(r"<(?<=\w<)(?!<)[^<>;|{}]{0,500}+>(?=\s*+(?:[(,>{]|::|<<<))")
+_TEMPLATE_ARGUMENTS = re.compile(r"<(?<=\w<)(?!<)[^<>;|{}]*+>(?=\s*+(?:[(,>{]|::|<<<))")
 _TEMPLATE_KEYWORD = re.compile(r"template (?<!\wtemplate )")
 # Read backwards, each mark starts with punctuation, which is quick to find.
 _MARK_BACKWARDS = re.compile(
@@ -37,6 +37,7 @@ _MARK_BACKWARDS = re.compile(
     re.VERBOSE,
 )
 _NAME_BACKWARDS = re.compile(r"(?:\w+\s*##\s*)*[\w:#]+")
+_ARGUMENTS_AFTER = re.compile(r">++[\s\\]*+\(")
 _CAST = re.compile(r"\((?:const\s+)?void\s*\*\)|\w+_cast\s*<[^>]*>|HIP_KERNEL_NAME")
 
 
@@ -107,7 +108,7 @@ def launches(code: str, names: set[str]) -> list[Launch]:
         for start in find_word(code, function):
             opening = start + len(function)
             if code[opening : opening + 1] == "(":
-                spans = arguments(code, opening, opening + 5000)
+                spans = arguments(code, opening, opening + LONGEST_SCAN)
                 if len(spans) > 2:
                     kernel = re.search(r"[\w:]+", _CAST.sub("", code[slice(*spans[LAUNCH_FUNCTIONS[function]])]))
                     found.append(Launch(kernel[0] if kernel else "", start, spans[-1][1] + 1))
@@ -115,7 +116,8 @@ def launches(code: str, names: set[str]) -> list[Launch]:
 
 
 def _chevron_launch(code: str, chevron: int) -> Launch | None:
-    close = code.find(">>>", chevron, chevron + 5000)
+    following = code.find("<<<", chevron + 3, chevron + LONGEST_SCAN)
+    close = code.find(">>>", chevron, following if following >= 0 else chevron + LONGEST_SCAN)
     name_end = _skip_space_backwards(code, chevron)
     if code[name_end - 1 : name_end] == ">" and (opening := opening_angle(code, name_end - 1)) >= 0:
         name_end = _skip_space_backwards(code, opening)
@@ -123,8 +125,8 @@ def _chevron_launch(code: str, chevron: int) -> Launch | None:
     name = backwards[0][::-1] if (backwards := _NAME_BACKWARDS.match(before[::-1])) else ""
     if close < 0 or name.endswith("operator"):
         return None
-    opening = code.find("(", close, close + 200)
-    end = max(closing(code, opening, opening + 10_000) if opening >= 0 else 0, close + 3)
+    opening = match.end() - 1 if (match := _ARGUMENTS_AFTER.match(code, close)) else code.find("(", close, close + 200)
+    end = max(closing(code, opening, opening + LONGEST_SCAN) if opening >= 0 else 0, close + 3)
     start = max(name_end - 200, 0) + len(before) - len(name) if name else chevron
     return Launch("".join(name.split()), start, end)
 

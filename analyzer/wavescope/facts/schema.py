@@ -10,6 +10,11 @@ from wavescope.syntax.directives import Branch, Include, Macro, Undefine
 from wavescope.syntax.outline import Declaration
 
 CallStyle = Literal["free", "member"]
+ProblemKind = Literal[
+    "syntax",  # any of the file's code may have been misread
+    "large-function",
+    "code-in-string",
+]
 
 
 class Call(Struct, array_like=True, frozen=True, gc=False):
@@ -63,6 +68,14 @@ class Comment(Struct, array_like=True):
     trailing: bool  # code precedes it on its line
 
 
+class Problem(Struct, array_like=True, frozen=True):
+    """Why a file was not understood whole."""
+
+    kind: ProblemKind
+    reason: str
+    line: int = 1
+
+
 class FileFacts(Struct, array_like=True):
     code: str  # the text with comments and the insides of literals blanked; directives are kept
     packed_code: bytes = b""  # in place of `code` for a large file; see `packing`
@@ -77,4 +90,4 @@ class FileFacts(Struct, array_like=True):
     declarations: list[Declaration] = []
     launches: list[Launch] = []
     suppressions: list[Comment] = []
-    problems: list[str] = []  # why the file was not understood whole
+    problems: list[Problem] = []

@@ -5,31 +5,29 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from wavescope.detectors import Context
 from wavescope.detectors.unread.calls import unknown_calls
-from wavescope.discover.kinds import kind_of
 from wavescope.facts.collection import TreeFacts
 from wavescope.model import Coverage, FileNote, Finding
 from wavescope.program import Node
 from wavescope.triage.guards import guarded_out
 
 _MOST_UNRESOLVED = 100
-_NOT_TO_BE_HAD = ("larger than", "not a regular file", "broken symbolic link")
 
 
 def describe_coverage(context: Context, facts: TreeFacts, findings: list[Finding]) -> Coverage:
     program, tree = context.program, context.tree
     read = [path for path in tree.sources if path in facts.surveys]
     functions = [node for file in program.files for node in file.functions]
-    problems = [FileNote(path=file.path, reason=each) for file in program.files for each in file.facts.problems]
+    problems = [FileNote(path=file.path, reason=each.reason) for file in program.files for each in file.facts.problems]
     parsed = {node: context.parsed[node.id] for node in functions if node.id in context.parsed}
     launches = [launch for launch in program.graph.launch_sites if not launch.site.file.external]
-    lost = [
-        FileNote(path=each.site.file.path, reason=each.reason) for each in context.unchecked if each.kind == "failure"
-    ]
+    failures = (each for each in context.unchecked if each.kind == "failure")
+    lost = [*context.failed, *(FileNote(path=each.site.file.path, reason=each.reason) for each in failures)]
+    unreadable = [note for note in tree.skipped if note.path in tree.unreadable]
     return Coverage(
         files=len(read) + len(tree.ptx_files),
         skipped=_by_file([*tree.skipped, *facts.skipped]),
         partial=_by_file([*problems, *_syntax_errors(parsed), *context.partial, *lost, *context.build.unread]),
-        failed=_by_file([*filter(_is_unreadable, [*tree.skipped, *context.partial]), *facts.skipped, *lost]),
+        failed=_by_file([*unreadable, *facts.skipped, *lost]),
         vendored=tree.vendored,
         not_built=_by_file(FileNote(path=path, reason=why) for path, why in context.build.not_built.items()),
         guarded_out=guarded_out(program, context.targets, findings),
@@ -42,13 +40,6 @@ def describe_coverage(context: Context, facts: TreeFacts, findings: list[Finding
         launches_resolved=sum(bool(launch.kernels) for launch in launches),
         unresolved_calls=_unresolved_calls(context),
     )
-
-
-def _is_unreadable(note: FileNote) -> bool:
-    """As opposed to what is passed over on purpose, such as a build folder or a second link to a file."""
-    if note.reason.startswith("cannot be read"):
-        return True
-    return kind_of(note.path) in ("source", "ptx") and note.reason.startswith(_NOT_TO_BE_HAD)
 
 
 def _syntax_errors(parsed: Mapping[Node, int]) -> Iterator[FileNote]:

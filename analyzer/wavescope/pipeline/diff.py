@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from wavescope.discover import discover
+from wavescope.discover.build.outer import outer_build_folder
 from wavescope.discover.kinds import UNIT_SUFFIXES, kind_of, suffix_of
 from wavescope.errors import WavescopeError
 from wavescope.model import Audit, Coverage, TargetEffort
@@ -44,14 +45,19 @@ def audit_since(
     folder = audited if audited.is_dir() else audited.parent
     repository = repository_of(path)
     base, warnings = _base_commit(repository, ref, is_ancestor)
-    audit = run_audit(path, settings, progress)
+    sources: set[Path] = set()
+    audit = run_audit(path, settings, progress, on_read=sources.add)
+    sources = {file for file in sources if file.is_relative_to(repository.root)}
+    outer_build = outer_build_folder(folder, is_one_file=not audited.is_dir())
     with TemporaryDirectory(prefix="wavescope-") as scratch:
         snapshot = Snapshot(repository, Path(scratch).resolve() / (repository.root.name or "root"))
         if base:
-            snapshot.export(base, _needed_files(repository, audited, audit))
-        snapshot.borrow([*folder.glob(_DATABASE), *folder.glob(f"*/{_DATABASE}")])
+            snapshot.export(base, _needed_files(repository, outer_build or audited, sources))
+        for home in {folder, outer_build or folder}:
+            snapshot.borrow([*home.glob(_DATABASE), *home.glob(f"*/{_DATABASE}")])
+        snapshot.borrow_ignored(_ignored(repository, audited, sources))
         if tracked_only or os.environ.get("PRE_COMMIT"):
-            snapshot.borrow(_untracked(repository, audited, settings))
+            snapshot.borrow(_untracked(repository, audited, settings, sources))
         earlier = _audit_snapshot(snapshot, audited, settings, progress) or _nothing_yet(audit)
         earlier.scope = replace(audit.scope, functions=earlier.scope.functions)  # the snapshot stands for this folder
         against = ref[:12] if re.fullmatch(r"[0-9a-f]{40,}", ref) else ref
@@ -85,13 +91,11 @@ def _base_commit(repository: Repository, ref: str, is_ancestor: bool) -> tuple[s
     return commit, [f"{ref} and HEAD share no history here, so what {ref} has fixed since they parted looks new{mend}"]
 
 
-def _needed_files(repository: Repository, audited: Path, audit: Audit) -> Callable[[str], bool]:
+def _needed_files(repository: Repository, audited: Path, sources: set[Path]) -> Callable[[str], bool]:
     """Outside the audited folder, included and build files may still be read. Nothing that was committed is ignored."""
     below = audited.relative_to(repository.root).parts if audited.is_dir() else ()
     prefix = "".join(f"{name}/" for name in below)
-    folder = audited if audited.is_dir() else audited.parent
-    included = (folder / each.path for each in audit.functions if each.path.startswith("../"))
-    named = {Path(os.path.relpath(file, repository.root)).as_posix() for file in (audited, *included)}
+    named = {file.relative_to(repository.root).as_posix() for file in (audited, *sources)}
 
     def is_needed(path: str) -> bool:
         name = path.rpartition("/")[2]
@@ -106,11 +110,21 @@ def _needed_files(repository: Repository, audited: Path, audit: Audit) -> Callab
     return is_needed
 
 
-def _untracked(repository: Repository, audited: Path, settings: Settings) -> Iterator[Path]:
+def _ignored(repository: Repository, audited: Path, sources: set[Path]) -> Iterator[Path]:
+    """Included files that no commit holds, such as generated headers. An ignored PATH was asked for, and is new."""
+    ignored_in = cache(lambda root: Repository(root).ignored())
+    around = cache(Repository.around)
+    for file in sources:
+        for root in {repository.root, (around(file.parent) or repository).root}:  # a submodule has its own rules
+            matches = ignored_in(root).intersection((file, *file.parents))
+            if matches and not any(map(audited.is_relative_to, matches)):
+                yield file
+
+
+def _untracked(repository: Repository, audited: Path, settings: Settings, sources: set[Path]) -> Iterator[Path]:
     tracked = {repository.root / path for path in repository.tracked()}
     tree = discover(audited, settings.excludes, settings.include_dirs)
-    for path in (*tree.sources, *tree.ptx_files, *tree.build_files):
-        file = Path(os.path.normpath(tree.root / tree.names_on_disk.get(path, path)))
+    for file in sources.union(map(tree.file, (*tree.sources, *tree.ptx_files, *tree.build_files))):
         if tracked.isdisjoint((file, *file.parents)):
             yield file
 

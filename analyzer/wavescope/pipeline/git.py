@@ -84,6 +84,13 @@ class Repository:
         """The files and submodules in the index."""
         return set(self.run("ls-files", "-z").split("\0")[:-1])
 
+    def ignored(self) -> set[Path]:
+        """The untracked files and folders that a `.gitignore` matches."""
+        listing = self.ask(
+            "ls-files", "-z", "--others", "--ignored", "--directory", "--exclude-per-directory=.gitignore"
+        )
+        return {self.root / path for path in listing.split("\0")[:-1]}
+
     def tree(self, commit: str) -> list[TreeEntry]:
         entries = []
         for record in self.run("ls-tree", "-r", "-z", "--full-tree", commit).split("\0")[:-1]:

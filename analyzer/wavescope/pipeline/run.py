@@ -47,7 +47,10 @@ def _without_cycle_collection() -> Iterator[None]:
 
 
 @_without_cycle_collection()
-def run_audit(path: Path, settings: Settings, progress: Progress | None = None) -> Audit:
+def run_audit(
+    path: Path, settings: Settings, progress: Progress | None = None, *, on_read: Callable[[Path], object] | None = None
+) -> Audit:
+    """`on_read` is told of each source that was read, wherever it lies."""
     progress = progress or (lambda stage, done, total: None)
     tree = discover(path, settings.excludes, settings.include_dirs)
     cache, jobs = Cache.open(settings.cache), settings.jobs or available_cores()
@@ -55,6 +58,7 @@ def run_audit(path: Path, settings: Settings, progress: Progress | None = None) 
     facts = collect_facts(
         tree,
         [*settings.include_dirs, *build.include_dirs],
+        defines=[*settings.defines, *build.attribute_defines],
         cache=cache,
         jobs=jobs,
         every_file=bool(settings.entries),
@@ -64,6 +68,9 @@ def run_audit(path: Path, settings: Settings, progress: Progress | None = None) 
     if not facts.surveys and not tree.ptx_files:
         causes = "".join(f"; {note.path}: {note.reason}" for note in [*tree.skipped, *facts.skipped][:1])
         raise WavescopeError(f"{path}: no CUDA, HIP or C++ source files to audit{causes}")
+    if on_read:
+        for source in facts.surveys:
+            on_read(tree.file(source))
     program = Program(facts, build, settings)
     reach = Reach(program, resolve_entries(settings.entries, program)) if settings.entries else None
     entry_warnings = check_entries(settings.entries, reach, program) if reach else []

@@ -1,5 +1,7 @@
 """A copy of an earlier commit's sources in a scratch folder. The work tree and the repository are only read."""
 
+import os
+import re
 import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -38,6 +40,16 @@ class Snapshot:
                 with suppress(OSError):
                     copy.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(file, copy)
+
+    def borrow_ignored(self, files: Iterable[Path]) -> None:
+        """They are ignored here too, so that they count only where the earlier sources included them."""
+        lacking = [file for file in files if not self.counterpart(file).exists()]
+        self.borrow(lacking)
+        paths = (file.relative_to(self.repository.root).as_posix() for file in lacking)
+        patterns = "".join("/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path) + "\n" for path in paths)
+        ignore_file = self.root / ".gitignore"
+        ignore_file.unlink(missing_ok=True)  # a committed link, which must not be written through
+        ignore_file.write_bytes(os.fsencode(patterns))
 
     def _export(
         self, repository: Repository, commit: str, prefix: str, wanted: Callable[[str], bool], links: dict[Path, bytes]

@@ -86,7 +86,8 @@ class EdgeBuilder:
         for call in part.calls:
             if call.name in symbols.functions:
                 called.add(call.name)
-                yield symbols.resolve(call, node)
+                found = symbols.resolve(call, node)
+                yield found.nodes, found.guessed
         for name in filter(self._defined.__contains__, part.names):
             if name in self._macros and name != node.name:
                 yield self._visible_macros(name, node), False
@@ -94,7 +95,7 @@ class EdgeBuilder:
                 methods = self._implicitly_called(name, node.file)
                 yield (methods if methods and name not in node.template_parameters() else ()), False
             elif name in symbols.functions and name not in called and name != node.name:
-                nodes, guessed = symbols.resolve(Call(name, "", "free", ANY_ARITY), node)
+                nodes, guessed, _ = symbols.resolve(Call(name, "", "free", ANY_ARITY), node)
                 passed = [each for each in nodes if each.kind == "kernel" or not guessed]
                 if passed and not node.declares(name):
                     yield passed, guessed

@@ -45,6 +45,11 @@ def link_fragments(files: Sequence[SourceFile]) -> None:
         file.facts.declarations = []
 
 
+def is_pasted(node: Node) -> bool:
+    """Whether it shares its locals with the code that it stands in, as a macro or a fragment does."""
+    return node.kind == "macro" or node is node.file.fragment
+
+
 def _includes(file: SourceFile) -> list[tuple[Include, SourceFile]]:
     return [(include, header) for include, header in zip(file.facts.includes, file.included, strict=True) if header]
 

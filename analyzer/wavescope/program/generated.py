@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from wavescope.facts.extraction import describe_function
-from wavescope.facts.schema import References
+from wavescope.facts.schema import Problem, References
 from wavescope.program.preprocessor import Preprocessor
 from wavescope.program.source import Node, SourceFile
 from wavescope.program.views import NVIDIA_DEVICE, View
@@ -65,7 +65,8 @@ def _expand_use(
     try:
         plain = mask(preprocessor.expand(file, start, end, view, keep=lambda name: name not in makers).string).code
     except ExpansionTooLarge:
-        file.facts.problems.append(f"the macro used on line {file.line_of(start)} expands too far")
+        line = file.line_of(start)
+        file.facts.problems.append(Problem("syntax", f"the macro used on line {line} expands too far", line))
         return []
     bare = blank_attributes(plain, identifiers(plain), attributes)
     written = [part for node in file.functions if node.start == start for part in node.facts.references]

@@ -24,6 +24,7 @@ class Declared(NamedTuple):
 class Resolution(NamedTuple):
     nodes: Sequence[Node]
     guessed: bool = False
+    is_ambiguous: bool = False  # there are no nodes because too many would fit
 
 
 NOTHING = Resolution(())
@@ -73,13 +74,12 @@ class Symbols:
         return self._classes[file, name]
 
     def _read_type_name(self, file: SourceFile, name: str) -> tuple[bool, set[tuple[SourceFile, str]]]:
-        """Whether it names a class, and the type names in its nearest aliases."""
+        """Whether it names a class, and the type names in its aliases."""
         declared = self.declared(name, file)
-        aliases = [each for each in declared if each.facts.kind == "alias"][:_MOST_GUESSES]
+        aliases = [each for each in declared if each.facts.kind == "alias"]
         words = ((home, word) for home, alias in aliases for word in identifiers(home.code[alias.start : alias.end]))
-        return any(each.facts.kind == "class" for each in declared), {
-            each for each in words if each[1] in self.type_names
-        }
+        is_class = any(each.facts.kind == "class" for each in declared)
+        return is_class, {each for each in words if each[1] in self.type_names}
 
     def methods(self, class_name: str, file: SourceFile) -> list[Node]:
         homes = self._methods.get(class_name)
@@ -109,7 +109,6 @@ class Symbols:
         elsewhere = self._fitting(candidates, call, file, scope)
         if is_declared:
             return elsewhere
-        is_plausible = len(elsewhere.nodes) <= _MOST_GUESSES
         # Without a declaration, a source file's function is more likely another program's than this one's.
         launched = any(launch.kernel.rpartition("::")[2] == call.name for launch in file.facts.launches)
         nodes = [
@@ -119,7 +118,9 @@ class Symbols:
         ]
         if not call.qualifier:  # nor does a plain call mean the method of a class that the file does not see
             nodes = [node for node in nodes if not node.facts.is_method or node.name == class_of(node)]
-        return Resolution(nodes, True) if is_plausible else NOTHING
+        if len(elsewhere.nodes) > _MOST_GUESSES:
+            return Resolution((), is_ambiguous=any(node.kind != "host" for node in nodes))
+        return Resolution(nodes, True)
 
     def _fitting(self, nodes: list[Node], call: Call, file: SourceFile, scope: str) -> Resolution:
         nodes = [node for node in nodes if self.takes(node, call.arity)]

@@ -7,7 +7,7 @@ from functools import cache
 from msgspec import Struct
 
 from wavescope.knowledge.platform import platform
-from wavescope.syntax.brackets import closing
+from wavescope.syntax.brackets import LONGEST_SCAN, closing
 from wavescope.syntax.directives import blank_spans
 from wavescope.syntax.words import find_word
 
@@ -38,7 +38,7 @@ class Candidate(Struct, frozen=True, array_like=True):
 
 
 def candidate(name: str, takes_arguments: bool, body: str) -> Candidate:
-    rest, attributes = _WITH_ARGUMENTS.subn("", body) if len(body) < 400 else (body, 0)
+    rest, attributes = _WITH_ARGUMENTS.subn("", body) if len(body) < 400 or "__global__" in body else (body, 0)
     words = tuple(re.findall(r"\w+", rest)) if _ONLY_WORDS.fullmatch(rest) else None
     return Candidate(name, takes_arguments, words, bool(attributes))
 
@@ -85,6 +85,6 @@ def blank_attributes(code: str, names: Iterable[str], attributes: Mapping[str, A
         for start in find_word(code, name):
             end = start + len(name)
             if attributes[name].takes_arguments and (opening := _OPENING.match(code, end)):
-                end = max(end, closing(code, opening.end() - 1, end + 1000))
+                end = max(end, closing(code, opening.end() - 1, end + LONGEST_SCAN))
             spans.append((start, end))
     return blank_spans(code, sorted(spans))

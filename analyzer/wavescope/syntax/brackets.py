@@ -3,12 +3,14 @@
 import re
 from itertools import accumulate
 
+from wavescope import limits
+
 _CLOSERS = {"(": ")", "{": "}", "[": "]"}
 _DEPTH_CHANGES = bytes.maketrans(b"({[)}]", b"\x01\x01\x01\xff\xff\xff")  # as signed bytes
 _NOT_BRACKETS = bytes(code for code in range(256) if code not in b"({[)}]")
 _ARGUMENT_MARK = re.compile(r"[(){}\[\],]|(?<=\w)<(?=[^<=])")
 _ANGLE_MARK = re.compile(r"->|[<>(;]|\{(?!\})")
-_LONGEST_TEMPLATE_ARGUMENTS = 2000
+LONGEST_SCAN = limits.MAX_FUNCTION_BYTES  # a function that holds a longer bracket is reported as too large
 
 
 def closing(code: str, opening: int, limit: int | None = None) -> int:
@@ -25,7 +27,7 @@ def closing(code: str, opening: int, limit: int | None = None) -> int:
 
 def closing_angle(code: str, opening: int) -> int:
     """The offset just past the `>` that closes template arguments at `opening`, or -1 if they are none."""
-    depth, position, limit = 0, opening, opening + _LONGEST_TEMPLATE_ARGUMENTS
+    depth, position, limit = 0, opening, opening + LONGEST_SCAN
     while mark := _ANGLE_MARK.search(code, position, limit):
         position = mark.end()
         if mark[0] == "(":
@@ -38,13 +40,15 @@ def closing_angle(code: str, opening: int) -> int:
             depth += 1 if mark[0] == "<" else -1
             if not depth:
                 return position
+            if depth > limits.MAX_BRACKET_DEPTH:
+                break
     return -1
 
 
 def opening_angle(code: str, close: int) -> int:
     """The offset of the `<` that matches the `>` at `close`, or -1."""
     angles = parentheses = 0
-    for position in range(close, max(close - _LONGEST_TEMPLATE_ARGUMENTS, 0) - 1, -1):
+    for position in range(close, max(close - LONGEST_SCAN, 0) - 1, -1):
         character = code[position]
         if character in "()":
             parentheses += 1 if character == ")" else -1
@@ -52,7 +56,7 @@ def opening_angle(code: str, close: int) -> int:
             angles += 1 if character == ">" else -1
             if not angles:
                 return position
-        elif character == ";":
+        if character == ";" or max(angles, abs(parentheses)) > limits.MAX_BRACKET_DEPTH:
             break
     return -1
 
@@ -76,6 +80,8 @@ def arguments(code: str, opening: int, limit: int | None = None) -> list[tuple[i
             if not depth:
                 if spans or code[start : mark.start()].strip():
                     spans.append((start, mark.start()))
+                break
+            if depth > limits.MAX_BRACKET_DEPTH:
                 break
     return spans
 

@@ -14,7 +14,7 @@ _LITERAL_OR_COMMENT = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _TABLE = re.compile(r"""=\s*+(\{[-+0-9a-fA-FxXuUlLpP.,"\s{}]{2000,}+)""")
-_SPACED_LAUNCH = re.compile(r"<(?:< +| +< *)<([^;{}]{1,500}?)>\s*>\s*>(?=\s*\()")
+_SPACED_LAUNCH = re.compile(r"<(?:< +| +< *)<((?:(?!< *< *<)[^;{}])+?)>\s*>\s*>(?=\s*\()")
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
 
 

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 
 from wavescope.program import Site, SourceFile
-from wavescope.syntax.brackets import arguments, closing_angle, opening_angle
+from wavescope.syntax.brackets import LONGEST_SCAN, arguments, closing_angle, opening_angle
 
 _REACH = 120
-_LONGEST_CALL = 5000
 _SPACE = re.compile(r"[\s\\]*")
 _LAST_WORD = re.compile(r"(?<!\w)\w+\Z")
 _LEADS_AN_EXPRESSION = frozenset({"return", "else", "do", "case", "throw", "template", "typename"})
@@ -64,7 +63,7 @@ def call_arguments(site: Site) -> list[Site] | None:
         opening = next_offset(code, max(closing_angle(code, opening), opening))
     if not code.startswith("(", opening):
         return None
-    spans = arguments(code, opening, opening + _LONGEST_CALL)
+    spans = arguments(code, opening, opening + LONGEST_SCAN)
     return [Site(site.file, next_offset(code, start), end) for start, end in spans]
 
 

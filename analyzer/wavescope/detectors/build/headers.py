@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from wavescope.detectors.detection import Context, Unchecked, detector
-from wavescope.detectors.unread.calls import unknown_calls
+from wavescope.detectors.unread.calls import sharing_locals, unknown_calls
 from wavescope.knowledge.headers import is_foreign_header
 from wavescope.program import Node, Program, Site, State
+from wavescope.program.fragments import is_pasted
 from wavescope.program.views import macro_role
 from wavescope.syntax.directives import Include
 from wavescope.syntax.words import identifiers
@@ -77,7 +78,7 @@ def _unknown_constant(node: Node, program: Program) -> str | None:
         )
         is_foreign = macro_role(name) or _LIBRARY_CONSTANT.fullmatch(name)
         if not (is_defined or is_foreign or name in program.attributes or _is_local(name, node)):
-            users = program.graph.callers(node) if node.kind == "macro" else []
+            users = sharing_locals(node, program) if is_pasted(node) else []
             if not any(_is_local(name, user) for user in users):
                 return name
     return None

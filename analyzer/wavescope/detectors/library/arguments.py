@@ -6,10 +6,9 @@ from msgspec import structs
 
 from wavescope.knowledge.catalogue import ApiFact
 from wavescope.program import Program, Site
-from wavescope.syntax.brackets import arguments
+from wavescope.syntax.brackets import LONGEST_SCAN, arguments
 from wavescope.syntax.directives import join_lines
 
-_LONGEST_CALL = 5000
 _OPENING = re.compile(r"\s*\(")
 _UNCOUNTABLE = re.compile(r"__VA_ARGS__|\.\.\.|#")
 _FUNCTION_NAME = re.compile(r"[\s(&]*(?:\w*::)*(\w+)\s*(<.*>)?[\s)]*", re.DOTALL)
@@ -21,7 +20,7 @@ def judge_call(site: Site, fact: ApiFact, program: Program) -> ApiFact:
         return fact
     code = site.file.code
     opening = _OPENING.match(code, site.end)
-    spans = arguments(code, opening.end() - 1, site.end + _LONGEST_CALL) if opening else []
+    spans = arguments(code, opening.end() - 1, site.end + LONGEST_SCAN) if opening else []
     given = [join_lines(code[start:end]).strip() for start, end in spans]
     if rule := fact.argument:
         is_refused = _is_kernel if rule.form == "kernel" else _is_location

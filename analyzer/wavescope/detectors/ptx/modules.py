@@ -45,7 +45,7 @@ def _files(context: Context) -> Iterator[tuple[Site, str]]:
         try:
             text = decode(context.tree.read(path))
         except WavescopeError as error:
-            context.partial.append(FileNote(path=path, reason=str(error)))
+            context.failed.append(FileNote(path=path, reason=str(error)))
             continue
         # Other programs use the suffix too, and a fragment for `#include` has no header.
         if start := _HEADER.search(text) or _ENTRY.search(text):

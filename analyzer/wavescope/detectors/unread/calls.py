@@ -13,6 +13,7 @@ from wavescope.detectors.detection import Context, Unchecked, detector
 from wavescope.facts.schema import Call
 from wavescope.knowledge.device_calls import is_known_call, is_known_namespace, known_namespaces
 from wavescope.program import Node, Program, Site, SourceFile, View
+from wavescope.program.fragments import is_pasted
 from wavescope.syntax.brackets import closing, closing_angle
 
 _CONTEXT = 200
@@ -27,15 +28,18 @@ _USING_NAMESPACE = re.compile(r"using\s+namespace\s+(?:::)?(\w+)")
 class UnknownCall(NamedTuple):
     name: str  # as written
     site: Site
+    is_ambiguous: bool  # the tree has many functions of that name, and the caller sees none
 
 
 @detector()
 def calls_to_unread_code(context: Context) -> Iterator[Unchecked]:
     branch_state = context.program.preprocessor.branch_state
-    for name, site in context.shared(unknown_calls):
+    for name, site, is_ambiguous in context.shared(unknown_calls):
         branch = site.file.branch_at(site.start)
         targets = [each for each in context.targets if branch_state(site.file, branch, View(each, True))]
         reason = f"`{name}` is called, but is in neither the code that was read nor a known library"
+        if is_ambiguous:
+            reason = f"`{name}` is called without a declaration, and too many functions have that name to choose one"
         yield Unchecked("unknown-call", site, reason, targets=targets)
 
 
@@ -44,6 +48,20 @@ def unknown_calls(context: Context) -> list[UnknownCall]:
     program, finder = context.program, _Finder(context)
     reached = (node for node in program.nodes.values() if node.kind != "host" and program.graph.kernels_reaching(node))
     return [call for node in reached for call in finder.calls_in(node)]
+
+
+def sharing_locals(node: Node, program: Program) -> list[Node]:
+    """The node, the code that it is pasted into, and the macros and fragments that are pasted into those."""
+    users = [node]
+    for each in users:
+        if each is each.file.fragment or (each is node and node.kind == "macro"):
+            users += [caller for caller in program.graph.callers(each) if caller not in users]
+    found = dict.fromkeys(users)
+    for user in users:
+        fresh = [each for each in program.graph.callees(user) if is_pasted(each) and each not in found]
+        found |= dict.fromkeys(fresh)
+        users += (each for each in fresh if each is each.file.fragment)
+    return list(found)
 
 
 class _Finder:
@@ -56,24 +74,28 @@ class _Finder:
 
     def calls_in(self, node: Node) -> Iterator[UnknownCall]:
         calls = (call for part in node.facts.references for call in part.calls if call.style == "free")
-        distinct = {(call.qualifier, call.name): call for call in calls if self._may_be_unknown(call.name)}
+        distinct = {(call.qualifier, call.name): call for call in calls if self._has_no_callee(call, node)}
         for call in distinct.values():
             if self._is_unknown(call, node):
                 sites = [site for site in node.find(call.name) if _is_plain_call(site, node)]
                 written = f"{call.qualifier}::{call.name}".removeprefix("::")
                 firsts = {site.file.branch_at(site.start): site for site in reversed(sites)}
-                yield from (UnknownCall(written, site) for site in firsts.values())
+                is_ambiguous = call.name in self._program.symbols.functions
+                yield from (UnknownCall(written, site, is_ambiguous) for site in firsts.values())
+
+    def _has_no_callee(self, call: Call, node: Node) -> bool:
+        symbols = self._program.symbols
+        return self._may_be_unknown(call.name) and (
+            call.name not in symbols.functions or symbols.resolve(call, node).is_ambiguous
+        )
 
     def _is_foreign(self, name: str) -> bool:
-        symbols = self._program.symbols
-        is_own = name in symbols.functions or name in symbols.type_names or name in self._program.preprocessor.macros
+        is_own = name in self._program.symbols.type_names or name in self._program.preprocessor.macros
         return not (is_own or name[0].isdigit() or is_known_call(name))
 
     def _is_unknown(self, call: Call, node: Node) -> bool:
         program = self._program
-        # A macro shares its locals with the code that it stands in.
-        users = [node, *(program.graph.callers(node) if node.kind == "macro" else ())]
-        scopes = [*users, *{each for user in users for each in program.graph.callees(user) if each.kind == "macro"}]
+        scopes = sharing_locals(node, program)
         if root := call.qualifier.lstrip(":").partition("::")[0]:
             if is_known_namespace(root) or self._is_type_or_alias(root, scopes):
                 return False

@@ -1,15 +1,11 @@
 """Functions that were too large to analyse, and files that were not understood whole."""
 
-import re
 from collections.abc import Iterator
 
 from wavescope import limits
 from wavescope.detectors.detection import Context, Unchecked, detector
 from wavescope.detectors.gaps import kernels_behind
-from wavescope.program import Site, SourceFile
-
-_LINE = re.compile(r"\bline (\d+)")
-_SPARES_OTHER_CODE = re.compile(r"\d+ of \d+ functions are over|the string on line")
+from wavescope.program import Site
 
 
 @detector()
@@ -26,15 +22,10 @@ def garbled_files(context: Context) -> Iterator[Unchecked]:
     """Only the first place of a problem is known, so it concerns all of the file."""
     program = context.program
     for file in program.by_path.values():
-        problems = [each for each in file.facts.problems if not _SPARES_OTHER_CODE.match(each)]
+        problems = [each for each in file.facts.problems if each.kind == "syntax"]
         for target in context.targets if problems else ():
             kernels = kernels_behind([*file.functions, *file.macros], program, target)
             for problem in problems:
-                reason = f"this file was not understood whole: {problem}"
-                yield Unchecked("syntax", _site_of(problem, file), reason, kernels, [target])
-
-
-def _site_of(problem: str, file: SourceFile) -> Site:
-    line = _LINE.search(problem)
-    start = file.line_starts[int(line[1]) - 1] if line else 0
-    return Site(file, start, start + 1)
+                reason = f"this file was not understood whole: {problem.reason}"
+                start = file.line_starts[problem.line - 1]
+                yield Unchecked("syntax", Site(file, start, start + 1), reason, kernels, [target])

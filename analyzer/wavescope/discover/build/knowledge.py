@@ -1,6 +1,8 @@
 """What a tree's build files say, drawn from the differences between their NVIDIA and AMD readings."""
 
+import posixpath
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -10,10 +12,12 @@ from wavescope.discover.build.compile_commands import Database, read_databases
 from wavescope.discover.build.files import Files
 from wavescope.discover.build.left_out import headers_beside, left_out_units
 from wavescope.discover.build.machine import Role, Trace
-from wavescope.discover.build.macros import Macros, agreed
+from wavescope.discover.build.macros import Macros, agreed, attribute_defines
+from wavescope.discover.build.outer import outer_build_folder
 from wavescope.discover.build.projects import Project, read_projects
-from wavescope.discover.build.words import ANY
-from wavescope.discover.tree import Tree
+from wavescope.discover.build.words import ANY, SPACE
+from wavescope.discover.find import list_files
+from wavescope.discover.tree import Tree, printable
 from wavescope.model import FileNote
 from wavescope.runtime.cache import Cache, cache_key
 from wavescope.runtime.workers import Failure, run_tasks
@@ -35,6 +39,7 @@ class BuildUse(Struct, kw_only=True, frozen=True):
 class BuildKnowledge(Struct, kw_only=True):
     nvidia: list[CommandLine] = []  # with default options
     amd: list[CommandLine] = []  # likewise, for the files of builds that know of AMD
+    attribute_defines: list[str] = []  # such as `KERNEL=__global__`, for any file and with any options
     compiled: set[str] = set()  # the files that some build names as a unit
     undefines: list[str] = []  # what the NVIDIA build can define, and the default AMD build does not
     not_built: dict[str, str] = {}  # path -> reason; the file may still be included by another
@@ -45,14 +50,47 @@ class BuildKnowledge(Struct, kw_only=True):
 
 
 def read_build(tree: Tree, cache: Cache | None = None) -> BuildKnowledge:
+    outer = outer_build_folder(tree.root, is_one_file=tree.is_one_file)
+    return _read(tree, cache or Cache(None), outer)
+
+
+def _read(tree: Tree, cache: Cache, outer: Path | None = None) -> BuildKnowledge:
     files = Files(tree)
-    knowledge = _read_scripts_safely(tree, files, cache or Cache(None)) if tree.build_files else BuildKnowledge()
+    knowledge = _read_scripts_safely(tree, files, cache) if tree.build_files else BuildKnowledge()
+    beyond = _learn_from_outer_build(knowledge, tree, outer, cache) if outer else []
+    knowledge.include_dirs += beyond
     if databases := read_databases(tree, files):
         _learn_from_databases(knowledge, databases, files)
     knowledge.idle_headers = headers_beside(knowledge.not_built, files)
-    knowledge.include_dirs = [name or "." for name in dict.fromkeys(knowledge.include_dirs) if files.is_folder(name)]
+    folders = dict.fromkeys(knowledge.include_dirs)
+    knowledge.include_dirs = [name or "." for name in folders if files.is_folder(name) or name in beyond]
     knowledge.unread = _notes({note.path: note.reason for note in knowledge.unread} | files.problems)
     return knowledge
+
+
+def _learn_from_outer_build(knowledge: BuildKnowledge, tree: Tree, folder: Path, cache: Cache) -> list[str]:
+    """Takes its macros and returns its include folders. What it leaves out is not taken: the user asked for that."""
+    outer = _read(list_files(folder), cache)
+    below = printable(tree.root.relative_to(folder).as_posix())
+
+    def from_root(path: str) -> str:
+        return posixpath.relpath(f"/{path}", f"/{below}")
+
+    audited = {posixpath.normpath(f"{below}/{path}"): path for path in tree.sources}
+
+    def merged(own: list[CommandLine], others: list[CommandLine]) -> list[CommandLine]:
+        given = {audited[path]: macros for path, macros in ungrouped(others).items() if path in audited}
+        return grouped(ungrouped(own) | given)
+
+    knowledge.nvidia, knowledge.amd = merged(knowledge.nvidia, outer.nvidia), merged(knowledge.amd, outer.amd)
+    knowledge.compiled.update(audited[path] for path in outer.compiled if path in audited)
+    knowledge.attribute_defines += outer.attribute_defines
+    knowledge.unread += (
+        FileNote(path=from_root(note.path), reason=note.reason)
+        for note in outer.unread
+        if tree.root.is_relative_to((folder / note.path).parent) or note.path.endswith((".cmake", ".mk", ".json"))
+    )
+    return list(map(from_root, outer.include_dirs))
 
 
 def _notes(problems: dict[str, str]) -> list[FileNote]:
@@ -78,6 +116,12 @@ def _read_scripts(files: Files) -> BuildKnowledge:
     ported = [(project, project.amd.default_options) for project in projects if project.amd]
     traces = [*(project.nvidia_defaults for project in projects), *(trace for _, trace in ported)]
     return BuildKnowledge(
+        attribute_defines=attribute_defines(
+            word.text
+            for trace in (*traces, *(project.nvidia for project in projects))
+            for role, word in trace.uses
+            if role == "define"
+        ),
         compiled={unit for trace in traces for units, _ in trace.compilations for unit in units},
         nvidia=grouped(macros_by_file(((project, project.nvidia_defaults) for project in projects), files)),
         amd=grouped(macros_by_file(ported, files)),
@@ -109,6 +153,13 @@ def _learn_from_databases(knowledge: BuildKnowledge, databases: list[Database], 
     """A database knows better than a reading of the scripts."""
     for_amd = [each for each in databases if each.is_for_amd]
     knowledge.compiled.update(unit for each in databases for unit in each.macros)
+    knowledge.attribute_defines += attribute_defines(
+        f"{name}={value}"
+        for database in databases
+        for alternatives in database.macros.values()
+        for macros in alternatives
+        for name, value in macros.certain.items()
+    )
     knowledge.include_dirs += (for_amd or databases)[0].include_dirs
     knowledge.nvidia = grouped(ungrouped(knowledge.nvidia) | _recorded([d for d in databases if not d.is_for_amd]))
     if not for_amd:
@@ -140,4 +191,6 @@ def _uses(projects: list[Project]) -> Iterator[BuildUse]:
             reaches[key] = "surely" if word.sure or reaches.get(key) == "surely" else "possibly"
     for (path, line, role, text), reach in sorted(reaches.items()):
         if role != "define":
-            yield BuildUse(role=role, text=text.replace(ANY, "*"), path=path, line=line, reach=reach)
+            yield BuildUse(
+                role=role, text=text.replace(ANY, "*").replace(SPACE, " "), path=path, line=line, reach=reach
+            )

@@ -1,13 +1,14 @@
 """The macros on a compiler's command line, and what several command lines of one file agree on."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from wavescope.discover.build.words import ANY, Value, Word
+from wavescope.discover.build.words import ANY, SPACE, Value, Word
 
 _PLAIN_VALUE = re.compile(r"(?:-?\w[\w.:]*|\([\w+*<-]+\))?")
+_ATTRIBUTES = re.compile(r"[\w ]*\b__(?:global|device|host)__\b[\w ]*")
 _LONG_OPTIONS = {"--define-macro": "-D", "--undefine-macro": "-U"}
 
 
@@ -46,6 +47,16 @@ def agreed(alternatives: Sequence[Macros]) -> Macros:
     )
 
 
+def attribute_defines(defines: Iterable[str]) -> list[str]:
+    """Those `NAME=VALUE` that say where a function runs."""
+    pairs = ((name, _unquoted(value)) for name, _, value in (each.partition("=") for each in set(defines)))
+    return sorted({f"{name}={value}" for name, value in pairs if _ATTRIBUTES.fullmatch(value)})
+
+
+def _unquoted(value: str) -> str:
+    return value.strip("\"'").replace(SPACE, " ")
+
+
 def in_doubt(macros: Macros) -> Macros:
     return agreed([macros, Macros()])
 
@@ -67,5 +78,6 @@ def _settings(arguments: Value) -> Iterator[tuple[Word, str, str | None]]:
         elif text[:2] == "-U" and name.isidentifier():
             yield word, name, None
         elif text[:2] == "-D" and name.isidentifier():
-            is_plain = ANY not in value and _PLAIN_VALUE.fullmatch(value)
+            value = bare if _ATTRIBUTES.fullmatch(bare := _unquoted(value)) else value
+            is_plain = ANY not in value and (_PLAIN_VALUE.fullmatch(value) or _ATTRIBUTES.fullmatch(value))
             yield word, name, "1" if not equals else value if is_plain else name

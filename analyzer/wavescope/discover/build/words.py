@@ -9,11 +9,14 @@ Truth = bool | None  # None: unknown
 
 # Stand-ins within a word's text. ON and OFF are a vendor switch, whose real spelling (1, yes, a path) is unknown.
 ANY, ON, OFF = "\0", "\1", "\2"
+SPACE = "\3"  # within a macro's value, as in `-DBOTH="__host__ __device__"`
 
 _LONGEST_WORD = 1000
 _STAND_INS = str.maketrans({ON: ANY, OFF: ANY})
 _TRUE_WORDS = frozenset({"1", "on", "yes", "true", "y", ON})
 _FALSE_WORDS = frozenset({"", "0", "off", "no", "false", "n", "ignore", "notfound", OFF})
+_SPECIFIER = r"(?:__\w+__|inline|static|constexpr|void)\b"
+_SPECIFIERS = re.compile(rf"""=\\?["']?{_SPECIFIER}(?:\\? +{_SPECIFIER})+""")
 _SEPARATOR = re.compile(r"[\s;]+")
 
 
@@ -80,6 +83,8 @@ def concatenate(pieces: Iterable[str | Value], path: str, line: int) -> Value:
         if not isinstance(piece, str):
             touching.append(piece)
             continue
+        if "__" in piece:
+            piece = _SPECIFIERS.sub(lambda match: match[0].replace("\\", "").replace(" ", SPACE), piece)
         for index, text in enumerate(_SEPARATOR.split(piece)):
             if index:
                 words += _glue(touching)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wavescope.facts.schema import Call
 from wavescope.program import Node, Program, Site
 from wavescope.program.symbols import ANY_ARITY
-from wavescope.syntax.brackets import arguments
+from wavescope.syntax.brackets import LONGEST_SCAN, arguments
 
 _REGISTRARS = ("impl", "def", "def_static", "op")
 _EXPORT_MACROS = ("TVM_FFI_DLL_EXPORT_TYPED_FUNC",)
@@ -16,7 +16,6 @@ _MEMBER = re.compile(r"(?:\.|->)\s*$")
 _OP_NAME = re.compile(r'"\s*(?:(\w+)::)?(\w+)')
 _LIBRARY = re.compile(r"TORCH_LIBRARY\w*\s*\(\s*(\w+)\s*,\s*(\w+)|PYBIND11_MODULE\s*\(\s*(\w+)")
 _PATH = re.compile(r"(?<![\w.>])(?:::)?((?:\w+::)*)([A-Za-z_]\w*)")
-_LONGEST_REGISTRATION = 20_000
 
 
 class Binding(NamedTuple):
@@ -32,7 +31,7 @@ def find_bindings(program: Program) -> Iterator[Binding]:
         opening = _OPENING.match(file.code, site.end)
         if not opening or not (is_export or _MEMBER.search(file.code, max(site.start - 40, 0), site.start)):
             continue
-        spans = arguments(file.code, opening.end() - 1, site.end + _LONGEST_REGISTRATION)
+        spans = arguments(file.code, opening.end() - 1, site.end + LONGEST_SCAN)
         if len(spans) < 2:
             continue
         value, written = Site(file, spans[1][0], spans[-1][1]), file.text(*spans[0])
