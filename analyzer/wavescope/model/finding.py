@@ -54,6 +54,15 @@ class Witness(Struct, kw_only=True, frozen=True):
     on_target: str = ""
 
 
+class Edit(Struct, kw_only=True):
+    """Whole lines that `wavescope fix` replaces, without their line ends."""
+
+    path: str
+    line: int  # of the first line of `before`; if that is empty, `after` goes in above this line
+    before: list[str]
+    after: list[str]
+
+
 class Finding(Struct, kw_only=True):
     """One root cause. The first location is the primary one."""
 
@@ -74,6 +83,8 @@ class Finding(Struct, kw_only=True):
     target_fixes: dict[str, str] = {}  # by target, where the fix differs between them
     status_reason: str = ""  # the guard that hides it, or the reason given for suppressing it
     witness: Witness | None = None
+    fixable: bool = False  # `wavescope fix` mends it
+    edits: list[Edit] = []  # those of that patch that lie at this finding; the generated header is not among them
 
 
 def severity_order(finding: Finding) -> tuple[int, int, str, int, int, str, str]:
