@@ -8,6 +8,17 @@ from wavescope.model.effort import KernelEffort
 
 FunctionKind = Literal["kernel", "device", "host", "macro"]
 
+LANGUAGE_NAMES = {
+    "cuda": "CUDA",
+    "triton": "Triton",
+    "gluon": "Gluon",
+    "cute-dsl": "CuTe DSL",
+    "cutile": "cuTile",
+    "numba": "Numba",
+    "tilelang": "TileLang",
+    "cupy": "CuPy JIT",
+}
+
 
 class Function(Struct, kw_only=True):
     """A node of the call graph: a kernel, something a kernel reaches, a launcher, or the home of a finding."""
@@ -30,12 +41,13 @@ class Launch(Struct, kw_only=True):
 
 
 class Kernel(Struct, kw_only=True):
-    """One `__global__` definition. Its id is also that of its `Function`."""
+    """One `__global__` definition, or a kernel written in Python. Its id is also that of its `Function`."""
 
     id: str
     name: str
     path: str
     line: int
     end_line: int = 0
+    language: str = "cuda"  # a key of `LANGUAGE_NAMES`
     launches: list[Launch] = []
     targets: dict[str, KernelEffort] = {}
