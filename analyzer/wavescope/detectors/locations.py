@@ -2,14 +2,18 @@
 
 import hashlib
 import sys
+from collections import Counter
+from collections.abc import Iterable, Set
 
 from wavescope.discover import Tree
 from wavescope.errors import WavescopeError
 from wavescope.model import Location
+from wavescope.model.occurrence import MOST_OCCURRENCES, Occurrence
 from wavescope.program import Site, SourceFile
 from wavescope.syntax.decoding import decode
 
 _LONGEST_EXCERPT = 300
+_USUAL_CONTINUATION, _LONGEST_CONTINUATION = 4, 40  # lines
 _MOST_HELD = 32 << 20  # characters
 
 
@@ -22,6 +26,36 @@ class Locator:
         start = file.line_starts[line - 1]
         end = min(file.line_starts[line] - 1, start + _LONGEST_EXCERPT)
         return sys.intern(self._text(file)[start:end].rstrip())  # generated code repeats its lines
+
+    def continuation(self, site: Site) -> list[str]:
+        """The next few lines of a site, and more of them if its launch configuration or its label comes later."""
+        file, line, end_line = site.file, site.line, _end_line(site)
+        last = line + _USUAL_CONTINUATION
+        if last < end_line:
+            text = self._text(file)
+            points = (text.find(word, site.start, site.end) for word in (">>>", *_spellings(site.label)))
+            last = max(last, file.line_of(next((point for point in points if point >= 0), 0)))
+        return [self.excerpt(file, at) for at in range(line + 1, min(last, end_line, line + _LONGEST_CONTINUATION) + 1)]
+
+    def occurrences(self, named: Iterable[tuple[str, Site]], guarded: Set[Site] = frozenset()) -> list[Occurrence]:
+        """In file order."""
+        found, seen = [], Counter[str]()
+        for name, site in sorted(named, key=lambda each: (each[1].file.path, each[1].start, each[0])):
+            seen[name] += 1
+            if seen[name] <= MOST_OCCURRENCES:
+                found.append(
+                    Occurrence(
+                        name=name,
+                        path=site.file.path,
+                        line=site.line,
+                        end_line=_end_line(site),
+                        function=owner.qualified_name if (owner := site.owner) else "",
+                        excerpt=self.excerpt(site.file, site.line),
+                        continuation=self.continuation(site.as_role(site.role, name)),
+                        guarded=site in guarded,
+                    )
+                )
+        return found
 
     def _text(self, file: SourceFile) -> str:
         """The source with its comments, or without them if it has changed since it was parsed."""
@@ -37,8 +71,7 @@ class Locator:
 
     def locate(self, site: Site) -> Location:
         file, owner = site.file, site.owner
-        end = min(max(site.end, site.start + 1), len(file.code))
-        line, end_line = file.line_of(site.start), file.line_of(max(end - 1, site.start))
+        end, line, end_line = _end(site), site.line, _end_line(site)
         excerpt = self.excerpt(file, line)
         statement = file.text(*file.statement_at(site.start, end)) if file.names else excerpt
         compact = "".join(statement.replace("\\\n", "").split())
@@ -52,5 +85,19 @@ class Locator:
             label=site.label,
             function=owner.id if owner else "",
             excerpt=excerpt,
+            continuation=self.continuation(site),
             digest=hashlib.sha256(compact.encode(errors="replace")).hexdigest()[:8],
         )
+
+
+def _end(site: Site) -> int:
+    return min(max(site.end, site.start + 1), len(site.file.code))
+
+
+def _end_line(site: Site) -> int:
+    return site.file.line_of(max(_end(site) - 1, site.start))
+
+
+def _spellings(label: str) -> list[str]:
+    """A macro may fill in the end of an instruction's name, so its first part will do."""
+    return [word for word in (label, label.partition(".")[0]) if word]
