@@ -13,9 +13,10 @@ class TargetSummary(Struct, kw_only=True):
 
     tiers: dict[Tier, int]
     findings: dict[Impact, int]
-    effort: Estimate
+    effort: Estimate  # for full parity, as are the days
     low_days: float
     high_days: float
+    required: Estimate = field(default_factory=Estimate)
 
 
 class Repository(Struct, kw_only=True):
