@@ -1,0 +1,1 @@
+"""Code that nvcc builds and clang refuses as HIP."""
