@@ -52,6 +52,8 @@ class Witness(Struct, kw_only=True, frozen=True):
     thread: int | None = None  # its number in the block, x first; None if the whole launch is at fault
     on_nvidia: str = ""  # what that thread, or the launch, gets
     on_target: str = ""
+    reads_on_nvidia: tuple[int, int] | None = None  # the first and last thread that its value comes from, if known
+    reads_on_target: tuple[int, int] | None = None
 
 
 class Edit(Struct, kw_only=True):
