@@ -23,6 +23,9 @@ _ALWAYS_PRESENT = {
     "Kernel": ["targets"],
     "Coverage": ["files", "skipped"],
 }
+_STRUCTS = {
+    each.__name__: each for each in msgspec.Struct.__subclasses__() if each.__module__.startswith(model.__name__)
+}
 
 
 def schema_text(root: type) -> str:
@@ -36,7 +39,7 @@ def schema_text(root: type) -> str:
 def _refine(name: str, definition: dict[str, Any]) -> None:
     """Add what the types do not say: the comments beside the fields, and the bounds."""
     properties = definition["properties"]
-    for field, comment in _COMMENTED_FIELD.findall(inspect.getsource(getattr(model, name))):
+    for field, comment in _COMMENTED_FIELD.findall(inspect.getsource(_STRUCTS[name])):
         properties[field]["description"] = comment
     for field in properties.keys() & {"line", "end_line", "column", "end_column"}:
         properties[field]["minimum"] = 1

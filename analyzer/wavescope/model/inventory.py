@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from wavescope.model.occurrence import Occurrence
+
 ApiVerdict = Literal["renamed", "differs", "absent", "unknown"]
 PtxClass = Literal["portable", "builtin", "redesign", "unknown"]
 
@@ -25,6 +27,7 @@ class LibraryUse(Struct, kw_only=True):
     guarded_uses: int = 0  # of `uses`, those that no AMD build sees
     gaps: list[ApiGap] = []
     kernels: list[str] = []
+    occurrences: list[Occurrence] = []  # of `uses`
 
 
 class PtxReplacement(Struct, kw_only=True):
@@ -40,3 +43,4 @@ class PtxUse(Struct, kw_only=True):
     instructions: list[str] = []
     targets: dict[str, PtxReplacement] = {}
     kernels: list[str] = []
+    occurrences: list[Occurrence] = []  # of `statements`

@@ -78,6 +78,10 @@ class Bodies:
         parts = self._body(site.file, ((site.start, site.end),), view, "int _=(", ");").parts
         return next((each.value for each in parts if type(each) is ir.Variable and each.value), ir.NOTHING)
 
+    def statements(self, site: Site, view: View) -> Body:
+        """A range inside a function, such as an `#if` arm, or a macro's body, as the body of a function."""
+        return self._body(site.file, ((site.start, site.end),), view, "void _(){", "\n;}")
+
     def sites(self, syntax: ir.Syntax) -> list[Site]:
         """Where a node is written, and then the macro uses that lead there, innermost first."""
         files = self._program.by_path
