@@ -12,7 +12,9 @@ from pathlib import Path
 
 from benchmarks.effort.clones import files_at
 
-_BUILD = re.compile(r"(?i)cmake|makefile|\.(mk|bazel|bzl|vcxproj|ac|am)$|(^|/)(setup\.py|meson\w*\.\w+|configure|build\.rs)$")
+_BUILD = re.compile(
+    r"(?i)cmake|makefile|\.(mk|bazel|bzl|vcxproj|ac|am)$|(^|/)(setup\.py|meson\w*\.\w+|configure|build\.rs)$"
+)
 _SOURCE = re.compile(r"\.(cuh?|hip|[ch](pp|xx|c|h)?|in[cl]|[it]pp|py|pyx|rs|go)(\.in)?$")
 _HASH_COMMENTS = re.compile(r"\.pyx?$")
 _FREE_FILE = re.compile(r"(?i)(^|/)(\.\w+|docs?|ci|docker|tests?|testing)/|(^|[/_-])tests?[_.-][^/]*$")
