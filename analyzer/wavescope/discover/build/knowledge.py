@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from wavescope.discover.build.command_lines import CommandLine, grouped, macros_by_file, ungrouped
 from wavescope.discover.build.compile_commands import Database, read_databases
@@ -14,6 +14,7 @@ from wavescope.discover.build.left_out import headers_beside, left_out_units
 from wavescope.discover.build.machine import Role, Trace
 from wavescope.discover.build.macros import Macros, agreed, attribute_defines
 from wavescope.discover.build.outer import outer_build_folder
+from wavescope.discover.build.parts import BuildParts, build_parts
 from wavescope.discover.build.projects import Project, read_projects
 from wavescope.discover.build.words import ANY, SPACE
 from wavescope.discover.find import list_files
@@ -46,6 +47,7 @@ class BuildKnowledge(Struct, kw_only=True):
     idle_headers: dict[str, str] = {}  # the same for headers, which count only where something includes them
     include_dirs: list[str] = []  # relative to the audited folder
     uses: list[BuildUse] = []
+    parts: BuildParts = field(default_factory=BuildParts)
     unread: list[FileNote] = []  # build files that were not understood whole
 
 
@@ -85,6 +87,8 @@ def _learn_from_outer_build(knowledge: BuildKnowledge, tree: Tree, folder: Path,
     knowledge.nvidia, knowledge.amd = merged(knowledge.nvidia, outer.nvidia), merged(knowledge.amd, outer.amd)
     knowledge.compiled.update(audited[path] for path in outer.compiled if path in audited)
     knowledge.attribute_defines += outer.attribute_defines
+    if outer.parts.amd_entry or not knowledge.parts.entry:
+        knowledge.parts = outer.parts.seen_from(below)
     knowledge.unread += (
         FileNote(path=from_root(note.path), reason=note.reason)
         for note in outer.unread
@@ -129,6 +133,7 @@ def _read_scripts(files: Files) -> BuildKnowledge:
         not_built=left_out_units(projects, files),
         include_dirs=[folder for project in main for folder in project.ported_trace.include_dirs],
         uses=list(_uses(projects)),
+        parts=build_parts(projects, files),
         unread=_notes(files.problems),
     )
 
