@@ -179,15 +179,59 @@ def test_a_value_computed_the_host_s_way_on_the_device():
 
 
 @pytest.mark.parametrize(
-    ("macro", "refuses"),
+    ("definition", "refuses"),
     [
-        *((name, True) for name in ("THROW_UNSUPPORTED", "APP_THROW", "NO_DEVICE_CODE", "APP_ABORT")),
-        *((name, False) for name in ("CHECK_THROW", "THROW_IF", "THROW_IF_FAILED", "ABORT_ON_ERROR", "OK_OR_THROW")),
+        ("#define REPORT(x) throw Failure(x)", True),
+        ("#define REPORT(x) do { log(x); abort(); } while (0)", True),
+        ("void REPORT(int x) { log(x); exit(1); }", True),
+        ("#define CHECK(c) if (!(c)) throw 1\n#define REPORT(x) CHECK(false)", True),
+        ("#define REPORT(x) TORCH_CHECK(false, x)", True),
+        ("#define REPORT(x) if (x) throw Failure()", False),
+        ("void REPORT(int x) { if (!x) return; exit(1); }", False),
+        ("int REPORT(int x) { if (!x) return 0; exit(1); }", False),
+        ("#define REPORT(x) TORCH_CHECK(x)", False),
     ],
 )
-def test_a_macro_that_throws_only_on_failure_is_no_refusal(macro, refuses):
-    source = f"void f() {{\n#if CUDART_VERSION >= 12000\nupdate(1, 2);\n#else\n{macro}(update(1));\n#endif\n}}\n"
-    assert verdicts(source) == ([(TRAP, "runtime-error")] if refuses else [])
+def test_a_refusal_is_known_by_what_it_does(definition, refuses):
+    source = "void f() {\n#if CUDART_VERSION >= 12000\nupdate(1, 2);\n#else\nupdate(1); REPORT(last());\n#endif\n}\n"
+    assert verdicts(f"{definition}\n{source}") == ([(TRAP, "runtime-error")] if refuses else [])
+
+
+@pytest.mark.parametrize("name", ["do_work", "prefetch_and_store"])
+@pytest.mark.parametrize(("body", "is_lost"), [("p[0] = 1;", True), ("__builtin_prefetch(p);", False)])
+def test_a_dropped_call_is_judged_by_the_callee_s_body(name, body, is_lost):
+    source = kernel(f"#if __CUDA_ARCH__ >= 800\n{name}(x);\n#endif", f"__device__ void {name}(float* p) {{ {body} }}")
+    assert verdicts(source) == ([(EMPTIED, "wrong-result")] if is_lost else [])
+
+
+@pytest.mark.parametrize(
+    ("call", "is_needed"),
+    [("fill(x);", True), ("", False), ("#if __CUDA_ARCH__ >= 800\nfill(x);\n#else\nx[0] = 1;\n#endif", False)],
+)
+def test_an_emptied_helper_matters_only_if_the_amd_build_calls_it(call, is_needed):
+    helper = "__device__ void fill(float* p) {\n#if __CUDA_ARCH__ >= 800\np[0] = 1;\n#endif\n}"
+    assert ((EMPTIED, "wrong-result") in verdicts(kernel(call, helper))) == is_needed
+
+
+@pytest.mark.parametrize(("given", "is_needed"), [("float2", True), ("float", False)])
+def test_an_emptied_specialization_matters_only_if_its_type_is_used(given, is_needed):
+    source = f"""
+        template <class T> __device__ float top(T v) {{ return v; }}
+        template <> __device__ float top(float2 v) {{
+        #if __CUDA_ARCH__ >= 800
+          return fmaxf(v.x, v.y);
+        #endif
+        }}
+        template <class T> __global__ void k(T* x, float* out) {{ *out = top(*x); }}
+        void run({given}* x, float* out) {{ k<<<1, 64>>>(x, out); }}"""
+    assert verdicts(source) == ([(EMPTIED, "wrong-result")] if is_needed else [])
+
+
+def test_a_step_of_the_newer_path_is_not_missed_on_the_older_one():
+    helper = "__device__ float sum(float* s) {\n#if __CUDA_ARCH__ >= 300\nreturn s[1] + s[2];\n#else\n"
+    helper += "return s[0] = s[1] + s[2];\n#endif\n}"
+    source = kernel("float v = sum(x);\n#if __CUDA_ARCH__ >= 300\nx[0] = v;\n#endif\nx[3] = x[0];", helper)
+    assert verdicts(source) == [(FALLBACK, "performance")]
 
 
 @pytest.mark.parametrize(("fallback", "is_lost"), [("atomicAdd(p, v)", False), ("", True)])

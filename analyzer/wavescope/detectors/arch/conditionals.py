@@ -3,28 +3,32 @@
 from collections.abc import Iterator
 
 from wavescope.detectors.arch.other_branch import FALLBACK, OtherBranch, Outcome
-from wavescope.detectors.arch.tokens import by_file, is_code, listed
-from wavescope.detectors.arch.version_tests import VersionTest, nvidia_macros, version_tests
-from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.detectors.arch.tokens import listed
+from wavescope.detectors.arch.unused import is_unused
+from wavescope.detectors.arch.vendor_guards import guards_without_a_fallback
+from wavescope.detectors.arch.version_tests import VersionTest, shared_version_tests
+from wavescope.detectors.detection import Context, Detection
+from wavescope.detectors.reading import shared_effects, shared_flow
 from wavescope.program import Node, Site
 
 _Case = tuple[VersionTest, Node | None]
 
 
-def shared_version_tests(context: Context) -> list[VersionTest]:
-    """Tests that name HIP or a target are left out, so every target takes the same branch of the rest."""
-    return version_tests(context.program, context.targets[0])
+def lost_branches(rule: str, context: Context) -> Iterator[Detection]:
+    """One analysis serves the rules for what an `#if` leaves."""
+    found = (*context.shared(_other_branches), *context.shared(guards_without_a_fallback))
+    return (each for each in found if each.rule == rule)
 
 
-@detector("arch/code-compiled-out", "arch/unsupported-branch", "arch/host-path-on-device", "arch/generic-fallback")
-def other_branches(context: Context) -> Iterator[Detection]:
-    program, target = context.program, context.targets[0]
+def _other_branches(context: Context) -> list[Detection]:
+    flow, effects, target = context.shared(shared_flow), context.shared(shared_effects), context.targets[0]
     causes: dict[tuple[object, ...], tuple[Outcome, list[_Case]]] = {}
     for test in context.shared(shared_version_tests):
-        for outcome, node in OtherBranch(test, program, target).outcomes():
+        for outcome, node in OtherBranch(test, flow, effects, target).outcomes():
+            if node and outcome is not FALLBACK and not outcome.impact and is_unused(node, flow, target):
+                outcome = outcome._replace(consequence=f"{outcome.consequence}, which no kernel uses", confidence="low")
             causes.setdefault((outcome, *_root_cause(test, outcome)), (outcome, []))[1].append((test, node))
-    for outcome, cases in causes.values():
-        yield _detection(outcome, cases, context)
+    return [_detection(outcome, cases, context) for outcome, cases in causes.values()]
 
 
 def _root_cause(test: VersionTest, outcome: Outcome) -> tuple[object, ...]:
@@ -50,21 +54,3 @@ def _detection(outcome: Outcome, cases: list[_Case], context: Context) -> Detect
             kernel for node in nodes for kernel in graph.kernels_reaching(node) or graph.kernels_launched_by(node)
         ],
     )
-
-
-@detector("arch/unsupported-branch")
-def macros_in_expressions(context: Context) -> Iterator[Detection]:
-    """Outside a directive, an undefined macro is not 0 but an undeclared name."""
-    program = context.program
-    compilers = [name for name in nvidia_macros(program) if name.startswith("__")]
-    uses = (site for site in program.occurrences(compilers) if is_code(site) and not site.file.directive_at(site.start))
-    for sites in by_file(uses):
-        yield Detection(
-            rule="arch/unsupported-branch",
-            message=f"HIP does not define {listed(site.code for site in sites)}, which this expression reads",
-            sites=sites,
-            fix="Move the test into an #if with a branch for HIP.",
-            impact="build-error",
-            targets=[target for target in context.targets if not program.defines(sites[0].code, sites[0].file, target)],
-            subject=sites[0].code,
-        )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from wavescope.detectors.detection import Context
 from wavescope.knowledge.targets import Target
 from wavescope.program import Program, Site, SourceFile, State, View
 from wavescope.program.views import macro_role, mentions_amd
@@ -33,6 +34,11 @@ def _words(condition: str) -> tuple[str, ...]:
 def nvidia_macros(program: Program) -> list[str]:
     candidates = (name for name in program.names if name.startswith(("__CUDA", "CUDA", "__NVCC")))
     return sorted(name for name in candidates if macro_role(name) == "nvidia_pattern")
+
+
+def shared_version_tests(context: Context) -> list[VersionTest]:
+    """Tests that name HIP or a target are left out, so every target takes the same branch of the rest."""
+    return version_tests(context.program, context.targets[0])
 
 
 def version_tests(program: Program, target: Target) -> list[VersionTest]:

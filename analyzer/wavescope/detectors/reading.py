@@ -1,0 +1,155 @@
+"""The IR as the build for some targets sees it, for the rules that read it without running it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from msgspec import Struct
+
+from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.detectors.typed import shared_typing
+from wavescope.knowledge.targets import Target
+from wavescope.program import Node, Program, Site, View, passes
+from wavescope.program.bounds import Bounds
+from wavescope.program.effects import Effects
+from wavescope.program.flow import Expression, Flow, name_of
+from wavescope.program.scopes import Scope
+from wavescope.syntax import ir
+
+
+def shared_flow(context: Context) -> Flow:
+    return Flow(context.shared(shared_typing))
+
+
+def shared_effects(context: Context) -> Effects:
+    return Effects(context.shared(shared_flow))
+
+
+class Build(Struct):
+    """Targets whose compiler passes take the same `#if` branches."""
+
+    targets: list[Target]
+    program: Program
+    flow: Flow
+    bounds: Bounds
+    effects: Effects
+
+    def view(self, node: Node | None) -> View:
+        return passes(node, self.targets[0])[0]
+
+    def function(self, node: Node) -> Scope | None:
+        view = self.view(node)
+        return self.flow.scopes.function(node, view) if self.flow.is_seen(node, view) else None
+
+    def functions(self, names: Iterable[str]) -> Iterator[Scope]:
+        """Those that hold one of the names."""
+        return filter(None, map(self.function, self.flow.users(self.program.names.intersection(names))))
+
+    def calls(self, names: Iterable[str]) -> Iterator[tuple[ir.Call, Expression]]:
+        """Of functions that the tree does not define itself."""
+        wanted = frozenset(names)
+        for scope in self.functions(wanted):
+            for call in scope.all(ir.Call):
+                if name_of(call) in wanted and self.flow.library_name(place := Expression(call, scope)):
+                    yield call, place
+
+    def sites(self, place: Expression, label: str = "") -> list[Site]:
+        return self.flow.sites(place.syntax, label)
+
+    def evidence(self, place: Expression | None, label: str) -> list[Site]:
+        return [site.as_role("evidence", label) for site in (self.sites(place) if place else ())][:1]
+
+
+def builds(context: Context) -> list[Build]:
+    program, flow = context.program, context.shared(shared_flow)
+    alike: dict[tuple[int, ...], list[Target]] = {}
+    for target in context.targets:
+        key = tuple(id(program.preprocessor.states(view)) for view in passes(None, target))
+        alike.setdefault(key, []).append(target)
+    return [Build(each, program, flow, Bounds(flow), context.shared(shared_effects)) for each in alike.values()]
+
+
+Check = Callable[[Build], Iterable[Detection]]
+
+
+def for_each_build(rule: str) -> Callable[[Check], Check]:
+    """Registers a check. Detections that start at the same place with the same message become one."""
+
+    def register(check: Check) -> Check:
+        def detect(context: Context) -> Iterator[Detection]:
+            return merged(check, context)
+
+        detect.__name__, detect.__module__ = check.__name__, check.__module__
+        detector(rule)(detect)
+        return check
+
+    return register
+
+
+def merged(check: Check, context: Context) -> Iterator[Detection]:
+    found: dict[tuple[object, ...], Detection] = {}
+    for build in context.shared(builds):
+        for each in (each for each in check(build) if each.sites):
+            each.targets = build.targets if each.targets is None else each.targets
+            first = found.setdefault((each.sites[0], each.message, each.confidence), each)
+            first.sites = list(dict.fromkeys([*first.sites, *each.sites]))
+            first.targets = [t for t in context.targets if t in each.targets or t in (first.targets or ())]
+    return iter(found.values())
+
+
+class Places:
+    """Finds the node of the IR for a name that the tokens have shown."""
+
+    def __init__(self, context: Context) -> None:
+        self._program, self._target = context.program, context.targets[0]
+        self._flow, self._effects = context.shared(shared_flow), context.shared(shared_effects)
+        self._names = cache(_names_in)
+
+    def view(self, site: Site) -> View:
+        """A pass that sees the place: one of AMD's if there is one."""
+        views = (*passes(site.owner, self._target), *passes(site.owner, None))
+        return next(
+            (each for each in views if self._program.preprocessor.state_at(site.file, site.start, each)), views[0]
+        )
+
+    def scopes(self, site: Site) -> Iterator[Scope]:
+        """The function or macro around a place; then its `#if` arm alone, which the function may leave out."""
+        owner, view, number = site.owner, self.view(site), site.file.branch_at(site.start)
+        if owner:
+            yield self._effects.body(owner, view)
+            if number >= 0 and (arm := site.file.facts.branches[number]).start > owner.start:
+                yield self._effects.code(Site(site.file, arm.body_start, arm.end), view)
+
+    def at(self, site: Site) -> Expression | None:
+        """The name or member access that ends there. None outside functions, and in code that does not parse."""
+        is_macro = site.code in self._program.preprocessor.macro_names
+        for scope in self.scopes(site):
+            names = self._names(scope)
+            for each in names.get(site.code) or ((e for es in names.values() for e in es) if is_macro else ()):
+                if any(_ends_at(each, written, site) for written in self._flow.scopes.sites(each)):
+                    return Expression(each, scope)
+        return None
+
+    def call_at(self, site: Site) -> tuple[ir.Call, Expression] | None:
+        """The call of the name at a place."""
+        place = self.at(site)
+        if place and type(call := place.parent) is ir.Call and call.callee is place.syntax:
+            return call, place.beside(call)
+        return None
+
+
+def _names_in(scope: Scope) -> dict[str, list[ir.Syntax]]:
+    found: dict[str, list[ir.Syntax]] = {}
+    for each in scope.parents:
+        if isinstance(each, ir.Name | ir.Member):
+            found.setdefault(each.name, []).append(each)
+    return found
+
+
+def _ends_at(name: ir.Syntax, written: Site, token: Site) -> bool:
+    if written.file is not token.file or not written.start <= token.start < written.end:
+        return False
+    return written.end == token.end or getattr(name, "arguments", None) is not None
+
+
+def shared_places(context: Context) -> Places:
+    return Places(context)
