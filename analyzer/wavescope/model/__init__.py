@@ -48,13 +48,15 @@ from wavescope.model.finding import (
 )
 from wavescope.model.gap import Gap, GapKind
 from wavescope.model.inventory import ApiGap, ApiVerdict, LibraryUse, PtxClass, PtxReplacement, PtxUse
-from wavescope.model.kernel import Function, FunctionKind, Kernel, Launch
+from wavescope.model.kernel import LANGUAGE_NAMES, Function, FunctionKind, Kernel, Launch
+from wavescope.model.occurrence import Occurrence
 from wavescope.model.portfolio import Portfolio, Repository, RuleSpread, TargetSummary
 
 __all__ = [
     "ANALYSIS_VERSION",
     "CONFIDENCES",
     "IMPACTS",
+    "LANGUAGE_NAMES",
     "SCHEMA_VERSION",
     "TIERS",
     "ApiGap",
@@ -84,6 +86,7 @@ __all__ = [
     "Launch",
     "LibraryUse",
     "Location",
+    "Occurrence",
     "OptionalPart",
     "PlanStep",
     "Portfolio",
