@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from wavescope.model.occurrence import Occurrence
+
 
 class FileNote(Struct, kw_only=True, frozen=True):
     path: str
@@ -41,3 +43,5 @@ class Coverage(Struct, kw_only=True):
     launches: int = 0
     launches_resolved: int = 0
     unresolved_calls: dict[str, int] = {}  # what device code calls that is in neither the tree nor a known library
+    unresolved_call_sites: list[Occurrence] = []  # of those, one for each calling function
+    unresolved_launches: list[Occurrence] = []

@@ -38,6 +38,8 @@ class Launch(Struct, kw_only=True):
     line: int
     function: str  # id of the launching function or macro
     excerpt: str = ""
+    end_line: int = 0
+    continuation: list[str] = []  # the source of the next lines, as far as its grid and block
 
 
 class Kernel(Struct, kw_only=True):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from wavescope.detectors import Context
+from wavescope.detectors.findings import shared_locator
 from wavescope.detectors.unread.calls import unknown_calls
 from wavescope.facts.collection import TreeFacts
 from wavescope.model import Coverage, FileNote, Finding
@@ -23,6 +24,8 @@ def describe_coverage(context: Context, facts: TreeFacts, findings: list[Finding
     failures = (each for each in context.unchecked if each.kind == "failure")
     lost = [*context.failed, *(FileNote(path=each.site.file.path, reason=each.reason) for each in failures)]
     unreadable = [note for note in tree.skipped if note.path in tree.unreadable]
+    locator, unresolved = context.shared(shared_locator), _unresolved_calls(context)
+    calls = {(call.name, call.site.owner): call.site for call in context.shared(unknown_calls)}
     return Coverage(
         files=len(read) + len(tree.ptx_files),
         skipped=_by_file([*tree.skipped, *facts.skipped]),
@@ -38,7 +41,9 @@ def describe_coverage(context: Context, facts: TreeFacts, findings: list[Finding
         functions_parsed_cleanly=sum(not line for line in parsed.values()),
         launches=len(launches),
         launches_resolved=sum(bool(launch.kernels) for launch in launches),
-        unresolved_calls=_unresolved_calls(context),
+        unresolved_calls=unresolved,
+        unresolved_call_sites=locator.occurrences((name, at) for (name, _), at in calls.items() if name in unresolved),
+        unresolved_launches=locator.occurrences(("", launch.site) for launch in launches if not launch.kernels),
     )
 
 

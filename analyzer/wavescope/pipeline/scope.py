@@ -11,6 +11,7 @@ from wavescope.settings import Settings
 
 _SCP_LIKE = re.compile(r"(?:[^/]*@)?([\w.-]{2,}):(?!//)/?(.+)")  # git@host:team/project.git
 _PLAIN_ADDRESS = re.compile(r"[a-z0-9.-]+(:\d+)?(/[\w.~%+-]+)+")
+_COMMON_FOLDERS = {"csrc", "src", "source", "cuda", "gpu", "kernels", "include", "lib", "ops", "cpp"}
 
 
 def describe_scope(root: Path, settings: Settings, file: str = "") -> Scope:
@@ -18,7 +19,7 @@ def describe_scope(root: Path, settings: Settings, file: str = "") -> Scope:
     root = root.resolve()
     folder = root if root.is_dir() else root.parent
     scope = Scope(
-        name=root.name,
+        name=_name(root),
         file=printable(file),
         entries=list(settings.entries),
         excludes=list(settings.excludes),
@@ -29,6 +30,15 @@ def describe_scope(root: Path, settings: Settings, file: str = "") -> Scope:
         scope.commit = repository.ask("rev-parse", "--verify", "--quiet", "HEAD")
         scope.web_url = web_url(repository.ask("config", "--local", "--get", "remote.origin.url"))
     return scope
+
+
+def _name(root: Path) -> str:
+    """A folder such as `csrc` is named with the project that holds it."""
+    parts = [root.name]
+    while root.name in _COMMON_FOLDERS and root.parent.name and root.parent != Path.home():
+        root = root.parent
+        parts.insert(0, root.name)
+    return printable("/".join(parts))
 
 
 def web_url(remote: str) -> str:

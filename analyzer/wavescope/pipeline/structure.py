@@ -23,6 +23,8 @@ def describe_kernels(context: Context) -> list[Kernel]:
                     line=site.line,
                     function=launcher.id if launcher else "",
                     excerpt=locator.excerpt(site.file, site.line),
+                    end_line=site.file.line_of(site.end - 1),
+                    continuation=locator.continuation(site),
                 )
                 for site, launcher, _ in graph.launches(kernel)
             ],

@@ -44,8 +44,9 @@ def compare(
         scope=scope.difference,
     )
     warnings = [*audit.warnings, *_mismatches(audit, earlier, against), *filter(None, [scope.difference])]
+    rules = {each.rule: earlier.rules[each.rule] for each in comparison.fixed if each.rule in earlier.rules}
     return with_fingerprints_renamed(
-        replace(audit, findings=findings, comparison=comparison, warnings=warnings), renamed
+        replace(audit, findings=findings, comparison=comparison, warnings=warnings, rules=rules | audit.rules), renamed
     )
 
 

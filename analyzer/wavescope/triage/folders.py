@@ -70,7 +70,12 @@ def with_paths(audit: Audit, move: Callable[[str], str]) -> Audit:
             target: replace(
                 effort,
                 breakdown=[
-                    replace(item, function=id_of(item.function), name=item.name if item.function else move(item.name))
+                    replace(
+                        item,
+                        function=id_of(item.function),
+                        name=item.name if item.function else move(item.name),
+                        path=item.path and move(item.path),
+                    )
                     for item in effort.breakdown
                 ],
             )

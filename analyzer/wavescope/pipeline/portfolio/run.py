@@ -40,6 +40,7 @@ def run_portfolio(
                 repositories[task.name] = Repository(name=task.name, error=outcome.error)
             else:
                 audit = msgspec.json.decode(outcome.audit, type=Audit)
+                audit.scope.name = task.name  # tells two folders of one name apart
                 findings = open_findings(audit.findings, min_confidence)
                 repositories[task.name] = summarise(task.name, audit, findings)
                 rules = merge_rules([*rules, *rule_uses(task.name, audit, findings)])

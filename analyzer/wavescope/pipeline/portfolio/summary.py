@@ -40,6 +40,7 @@ def _on_target(audit: Audit, findings: list[Finding], target: str) -> TargetSumm
         tiers={tier: effort.tiers.get(tier, 0) for tier in TIERS},
         findings={impact: impacts[impact] for impact in IMPACTS},
         effort=effort.total,
+        required=effort.required,
         low_days=effort.low_days,
         high_days=effort.high_days,
     )
@@ -49,14 +50,16 @@ def add_up(parts: Sequence[TargetSummary]) -> TargetSummary:
     return TargetSummary(
         tiers={tier: sum(part.tiers[tier] for part in parts) for tier in TIERS},
         findings={impact: sum(part.findings[impact] for part in parts) for impact in IMPACTS},
-        effort=Estimate(
-            lines=round(sum(part.effort.lines for part in parts), 2),
-            low_lines=round(sum(part.effort.low_lines for part in parts), 2),
-            high_lines=round(sum(part.effort.high_lines for part in parts), 2),
-        ),
+        effort=_sum([part.effort for part in parts]),
+        required=_sum([part.required for part in parts]),
         low_days=round(sum(part.low_days for part in parts), 2),
         high_days=round(sum(part.high_days for part in parts), 2),
     )
+
+
+def _sum(parts: Sequence[Estimate]) -> Estimate:
+    totals = {name: sum(getattr(part, name) for part in parts) for name in Estimate.__struct_fields__}
+    return Estimate(**{name: round(total, 2) for name, total in totals.items()})
 
 
 def rule_uses(name: str, audit: Audit, findings: list[Finding]) -> list[RuleSpread]:
