@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -26,12 +26,16 @@ class Tree(Struct, kw_only=True):
     is_one_file: bool = False  # with its headers
     vendored: list[VendoredLibrary] = []
     names_on_disk: dict[str, str] = {}  # for the paths that had to be escaped to be valid text
+    overlay: Mapping[str, bytes] = {}  # contents in place of the disk's, so that a fix is audited before it is written
+    python_files: list[str] = []
 
     def file(self, path: str) -> Path:
         return Path(os.path.normpath(self.root / self.names_on_disk.get(path, path)))
 
     def read(self, path: str) -> bytes:
         """Raises a `WavescopeError` whose message is the cause alone, ready for a `FileNote`."""
+        if path in self.overlay:
+            return self.overlay[path]
         return read_regular_file(self.root / self.names_on_disk.get(path, path))
 
 

@@ -1,7 +1,7 @@
 """One audit, from a path to an `Audit`."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
@@ -48,11 +48,22 @@ def _without_cycle_collection() -> Iterator[None]:
 
 @_without_cycle_collection()
 def run_audit(
-    path: Path, settings: Settings, progress: Progress | None = None, *, on_read: Callable[[Path], object] | None = None
+    path: Path,
+    settings: Settings,
+    progress: Progress | None = None,
+    *,
+    on_read: Callable[[Path], object] | None = None,
+    overlay: Mapping[str, bytes] | None = None,
+    review: Callable[[Audit, Context], object] | None = None,
 ) -> Audit:
-    """`on_read` is told of each source that was read, wherever it lies."""
+    """`on_read` is told of each source that was read, wherever it lies.
+
+    `overlay` holds sources in place of the disk's. `review` may add to the findings before their effort is estimated.
+    """
     progress = progress or (lambda stage, done, total: None)
     tree = discover(path, settings.excludes, settings.include_dirs)
+    if overlay:
+        tree.overlay, tree.sources = overlay, sorted({*tree.sources, *overlay})
     cache, jobs = Cache.open(settings.cache), settings.jobs or available_cores()
     build = read_build(tree, cache)
     facts = collect_facts(
@@ -104,6 +115,8 @@ def run_audit(
     if reach:
         audit.scope.functions = sorted(node.id for node in reach.nodes)
         reach.trim_inventories(audit)
+    if review:
+        review(audit, context)
     estimate_effort(audit, context)
     audit.routes = judge_routes(audit, context)
     cache.trim()

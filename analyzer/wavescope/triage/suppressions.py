@@ -15,7 +15,7 @@ def apply_suppressions(findings: list[Finding], context: Context) -> tuple[list[
     settings = context.settings
     comments = read_comments(context.program, context.tree)
     if comments.by_path or settings.ignored_rules or settings.overrides:
-        covers = _Covers(comments, settings)
+        covers = Covers(comments, settings)
         parts = (part for finding in findings for part in _parts(finding, covers, context.program))
         findings = sorted(parts, key=severity_order)
     unused = [
@@ -41,7 +41,7 @@ def _covers_live_code(suppression: Suppression, context: Context) -> bool:
     return any(context.program.is_live(Site(file, start, start + 1), target) for target in context.targets)
 
 
-class _Covers:
+class Covers:
     def __init__(self, comments: Comments, settings: Settings) -> None:
         self._comments = comments.by_path
         self._ignored = dict.fromkeys(settings.ignored_rules, "the configuration switches this rule off")
@@ -71,7 +71,7 @@ class _Covers:
         return self._ignored_by_path[path]
 
 
-def _parts(finding: Finding, covers: _Covers, program: Program) -> list[Finding]:
+def _parts(finding: Finding, covers: Covers, program: Program) -> list[Finding]:
     cover_of = {id(place): cover for place in finding.locations if (cover := covers.at(finding.rule, place))}
     parts = list(split(finding, cover_of, program)) if cover_of else [finding]
     if parts[-1] is not finding:
