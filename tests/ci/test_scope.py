@@ -34,4 +34,4 @@ def test_the_scope_names_commit_page_and_subfolder(tmp_path, monkeypatch):
     page = "https://git.test/team/gpu"
     assert scope == Scope(name="a.cu", commit=commit, web_url=page, subfolder="lib/gpu", defines=["X"])
     monkeypatch.setenv("PATH", "")
-    assert describe_scope(tmp_path / "lib", Settings()) == Scope(name="lib", subfolder="lib")
+    assert describe_scope(tmp_path / "lib", Settings()) == Scope(name=f"{tmp_path.name}/lib", subfolder="lib")
