@@ -93,3 +93,48 @@ def test_a_macro_that_shares_a_stubs_name_is_no_stub():
     }
     [kernel] = audit_sources(files).kernels
     assert "`put`" not in kernel.targets["gfx942"].note
+
+
+@pytest.mark.parametrize(
+    "launcher",
+    [
+        "void run(cudaLaunchConfig_t* c, int* p) { cudaLaunchKernelEx(c, extended, p); }",
+        "template <class K> void start(cudaLaunchConfig_t* c, K k, int* p) { cudaLaunchKernelEx(c, k, p); }\n"
+        "void run(cudaLaunchConfig_t* c, int* p) { start(c, extended, p); }",
+    ],
+)
+def test_a_route_that_lacks_a_launch_call_does_not_carry_its_kernels(launcher):
+    kernels = "__global__ void extended(int* p) { *p = 1; }\n__global__ void plain(int* p) { *p = 2; }\n"
+    audit = audit_sources(kernels + launcher + "\nvoid other(int* p) { plain<<<1, 64>>>(p); }\n")
+    [scale] = [route for route in audit.routes if route.id == "scale"]
+    assert (scale.kernels_blocked, scale.kernels_carried) == (["a.cu::extended"], ["a.cu::plain"])
+
+
+def test_a_kernel_waits_for_a_type_that_its_launcher_names_by_an_alias():
+    source = """#include <cutlass/gemm/gemm.h>
+template <class Shape> __global__ void tiled(int* p) { *p = Shape::kM; }
+__global__ void plain(int* p) { *p = 0; }
+void run(int* p) {
+  typedef cutlass::gemm::GemmShape<8, 8, 8> Inner;
+  using Outer = Inner;
+  tiled<Outer><<<1, 64>>>(p);
+  plain<<<1, 64>>>(p);
+}
+"""
+    tiers = {kernel.name: kernel.targets["gfx942"].tier for kernel in audit_sources(source).kernels}
+    assert tiers == {"tiled": "rewrite", "plain": "ready"}
+
+
+@pytest.mark.parametrize("refusal", ["assert(0);", "give_up();"])
+def test_a_kernel_whose_helper_only_refuses_on_amd_has_its_hidden_work_counted(refusal):
+    source = f"""__device__ void give_up() {{ __trap(); }}
+__device__ void product(int* p) {{
+#if __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {{%0}}, {{%0}}, {{%0}}, {{%0}};" : "+r"(*p));
+#else
+  {refusal}
+#endif
+}}
+__global__ void k(int* p) {{ product(p); p[1] = 2; }}
+"""
+    assert audit_sources(source).kernels[0].targets["gfx942"].tier == "rewrite"

@@ -1,6 +1,5 @@
 """Which kernels depend on which classes, aliases and variables at namespace scope. The call graph has none of these."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
@@ -9,11 +8,14 @@ from operator import attrgetter
 from msgspec import Struct
 
 from wavescope.program import Node, Program, Site, SourceFile
+from wavescope.program.effects import Effects
+from wavescope.program.views import NVIDIA_HOST
+from wavescope.syntax import ir
+from wavescope.syntax.walking import walk
 from wavescope.syntax.words import identifiers
 
 _KINDS = ("class", "alias", "variable")
 _START = attrgetter("start")
-_LOCAL_ALIAS = re.compile(r"using(?<!\wusing)\s+(\w+)\s*=[^;]*;|typedef(?<!\wtypedef)\b[^;]*\b(\w+)\s*;")
 
 
 class Outer(Struct, frozen=True):
@@ -25,8 +27,10 @@ class Outer(Struct, frozen=True):
 
 
 class Declarations:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, effects: Effects) -> None:
         self._program = program
+        self._effects = effects
+        self._aliases_in = cache(self._local_aliases)
         self._names = frozenset(program.symbols.declarations)
         self._outer_in = cache(_outer_declarations)
         self._meanings = cache(self._declared)
@@ -34,7 +38,7 @@ class Declarations:
     def around(self, site: Site) -> Outer | None:
         """The declaration that holds a place, if a kernel can depend on it."""
         owner = site.owner
-        candidates = self._launch_aliases.get(owner, []) if owner else self._outer_in(site.file)
+        candidates = sorted(self._aliases_in(owner), key=_START) if owner else self._outer_in(site.file)
         index = bisect_right(candidates, site.start, key=_START) - 1
         return candidates[index] if index >= 0 and site.start < candidates[index].end else None
 
@@ -98,15 +102,20 @@ class Declarations:
         index = bisect_right(outer, declaration.start, key=_START) - 1
         return index >= 0 and outer[index] == declaration
 
+    def _local_aliases(self, launcher: Node) -> dict[Outer, ir.Alias]:
+        """Those that are written in a launcher itself, in their order. Few launchers have one, and need a parse."""
+        if launcher not in self._launchers or launcher.names.isdisjoint(("using", "typedef")):
+            return {}
+        found = {}
+        for alias in self._effects.body(launcher, NVIDIA_HOST).all(ir.Alias):
+            for span in alias.spans()[:1]:
+                if span.path == launcher.file.path and launcher.start <= span.start < launcher.end:
+                    found[Outer(launcher.file, span.start, span.end)] = alias
+        return found
+
     @cached_property
-    def _launch_aliases(self) -> dict[Node, list[Outer]]:
-        launchers = dict.fromkeys(each.launcher for each in self._program.graph.launch_sites if each.launcher)
-        return {
-            node: [
-                Outer(node.file, *alias.span()) for alias in _LOCAL_ALIAS.finditer(node.file.code, node.start, node.end)
-            ]
-            for node in launchers
-        }
+    def _launchers(self) -> set[Node | None]:
+        return {each.launcher for each in self._program.graph.launch_sites}
 
     def _template_arguments(self) -> Iterator[tuple[Node, Outer]]:
         """A template kernel depends on the types that a launch gives it, and on the local aliases behind those."""
@@ -115,11 +124,10 @@ class Declarations:
             if not (launcher and templates):
                 continue
             names, given = identifiers(site.code.partition("<<<")[0]), []
-            for alias in reversed(self._launch_aliases[launcher]):
-                written = _LOCAL_ALIAS.match(alias.file.code, alias.start)
-                if written and (written[1] or written[2]) in names:
-                    names |= identifiers(written[0])
-                    given.append(alias)
+            for place, alias in reversed(self._aliases_in(launcher).items()):
+                if alias.name in names:
+                    names |= {each.name for each in walk(alias.type) if type(each) is ir.Name}
+                    given.append(place)
             given += self._named({name for name in names & self._names if not launcher.declares(name)}, site.file)
             yield from ((kernel, each) for kernel in templates for each in given)
 

@@ -34,7 +34,7 @@ def _estimate_target(audit: Audit, context: Context, target: Target, model: Effo
     guarded = [each for each in findings if each.status == "guarded" and each.impact != "performance"]
     guard_findings = [each for each in findings if each.rule in model.guard_rules and each.status != "guarded"]
     kernels = [program.nodes[kernel.id] for kernel in audit.kernels]
-    hidden = HiddenWork(program, target, kernels, guard_findings)
+    hidden = HiddenWork(context, target, kernels, guard_findings)
 
     needed, optional = (Charges(program, model, target.id, frozenset(each.id for each in kernels)) for _ in range(2))
     on_target, width = waiting(program.graph_for(target)), WidthLines(program, target, model.width, counted)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from functools import cache
 
-from wavescope.detectors.arch.effects import Effect
+from wavescope.detectors import Context
 from wavescope.detectors.arch.version_tests import branches_around
-from wavescope.effort.stubs import Stubs, are_alternatives, has_work
+from wavescope.detectors.reading import shared_effects
+from wavescope.effort.stubs import Stubs, are_alternatives
 from wavescope.knowledge.targets import Target
 from wavescope.model import Finding
-from wavescope.program import Node, Program, Site, SourceFile, passes
+from wavescope.program import Node, Site, SourceFile, passes
+from wavescope.program.effects import Effect
 from wavescope.program.views import is_amd_path, mentions_amd
 from wavescope.syntax.directives import NO_BRANCH
 
@@ -17,11 +19,11 @@ class HiddenWork:
     """`guard_findings` report guards that leave no working code. One that is suppressed settles its kernels."""
 
     def __init__(
-        self, program: Program, target: Target, kernels: Sequence[Node], guard_findings: Sequence[Finding]
+        self, context: Context, target: Target, kernels: Sequence[Node], guard_findings: Sequence[Finding]
     ) -> None:
-        self._program = program
+        self._program = context.program
         self._target = target
-        self._stubs = Stubs(program, target)
+        self._stubs = Stubs(context.program, context.shared(shared_effects), target)
         self._is_replaced = cache(self._has_amd_twin)
         self._has_fallback = cache(self._is_passed_by)
         self.notes: dict[str, str] = {}  # by kernel id
@@ -61,7 +63,7 @@ class HiddenWork:
         guard = self._program.guard(Site(kernel.file, kernel.facts.name_start, kernel.end), self._target)
         guard = f"`{guard}`" if "#if" in guard else guard
         self.notes[kernel.id] = f"Not ported, so its hidden work is counted. The AMD build leaves it out: {guard}."
-        if not has_work(kernel):
+        if not stubs.has_work(kernel):
             self._stand_in(kernel)
         return True
 

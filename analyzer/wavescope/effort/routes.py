@@ -1,6 +1,7 @@
 """Judges the routes other than a HIP port. They take the sources as NVIDIA's compiler sees them."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from msgspec import Struct
 
@@ -10,11 +11,13 @@ from wavescope.detectors.ptx.analysis import ptx_statements
 from wavescope.effort.waiting import shared_waiting
 from wavescope.knowledge.libraries import CORE_LIBRARIES, Library
 from wavescope.knowledge.routes import UNDOCUMENTED, Claim, RouteFacts, claim_about, name_pattern, route_table
-from wavescope.model import Audit, Route, RouteBlocker
+from wavescope.model import LANGUAGE_NAMES, Audit, Route, RouteBlocker
 from wavescope.program import Node, Site, SourceFile
+from wavescope.program.edges import LaunchSite
 
 _PARTLY = Claim("", "unknown", "Only a part of the library is supported, so check each call.")
 _UNREAD = Claim("", "unknown", "The audit could not read some of the code that these kernels need.")
+_OTHER_LANGUAGE = Claim("", "unknown", "The route is judged for CUDA C++ only.")
 _UNREAD_KINDS = ("unknown-call", "missing-header", "syntax")
 
 
@@ -25,11 +28,13 @@ class _Demands(Struct):
     calls: dict[tuple[Library, str], set[str]] = {}
     features: dict[tuple[str, str], set[str]] = {}  # by title and id
     unread: set[str] = set()
+    languages: dict[str, set[str]] = {}  # other than CUDA C++
 
 
 def judge_routes(audit: Audit, context: Context) -> list[Route]:
     program = context.program
-    kernels = [kernel.id for kernel in audit.kernels if program.is_built(program.nodes[kernel.id], None)]
+    nodes = ((kernel.id, program.nodes.get(kernel.id)) for kernel in audit.kernels)
+    kernels = [id_ for id_, node in nodes if node is None or program.is_built(node, None)]
     demands = _Collector(context, frozenset(kernels)).collect(audit, context)
     return [_judge(route, demands, kernels, audit) for route in route_table().route]
 
@@ -40,6 +45,10 @@ class _Collector:
         self._kernels = kernels
         self._waiting = context.shared(shared_waiting)(context.program.graph)
         self._is_live: dict[tuple[SourceFile, int, Node | None], bool] = {}
+        self._launched_at = cache(self._kernels_launched_at)
+        self._launches: dict[Node | None, list[LaunchSite]] = {}
+        for launch in context.program.graph.launch_sites:
+            self._launches.setdefault(launch.launcher, []).append(launch)
 
     def collect(self, audit: Audit, context: Context) -> _Demands:
         demands = _Demands()
@@ -50,7 +59,8 @@ class _Collector:
                         demands.instructions.setdefault((family.title, name), set()).update(kernels)
         for use in context.shared(library_uses):
             if (kernels := self._kernels_at(use.site)) is not None:
-                demands.calls.setdefault((use.fact.library, use.fact.name), set()).update(kernels)
+                launched = self._launched_at(use.site.owner) if use.fact.library.id in CORE_LIBRARIES else ()
+                demands.calls.setdefault((use.fact.library, use.fact.name), set()).update(kernels, launched)
         any_feature = name_pattern("|".join(each.names for each in route_table().feature if each.names))
         names = list(filter(any_feature.fullmatch, self._program.names))
         for feature in route_table().feature:
@@ -63,7 +73,19 @@ class _Collector:
             gaps = (gap for effort in kernel.targets.values() for gap in effort.gaps)
             if kernel.id in self._kernels and any(gap.kind in _UNREAD_KINDS for gap in gaps):
                 demands.unread.add(kernel.id)
+            if kernel.id in self._kernels and kernel.language != "cuda":
+                demands.languages.setdefault(kernel.language, set()).add(kernel.id)
         return demands
+
+    def _kernels_launched_at(self, owner: Node | None) -> frozenset[str]:
+        """A launcher that a route cannot build or run starts none of its kernels, nor those that it is handed."""
+        if not owner or owner.runs_on_device:
+            return frozenset()
+        graph, launches = self._program.graph, self._launches.get(owner, [])
+        kernels = [*graph.kernels_launched_by(owner), *(kernel for each in launches for kernel in each.kernels)]
+        if launches and not kernels:
+            kernels = [kernel for caller in graph.callers(owner) for kernel in graph.kernels_launched_by(caller)]
+        return self._kernels.intersection(kernel.id for kernel in kernels)
 
     def _kernels_at(self, site: Site) -> frozenset[str] | None:
         """None where NVIDIA's build does not see the place."""
@@ -103,6 +125,8 @@ def _judge(facts: RouteFacts, demands: _Demands, kernels: list[str], audit: Audi
 def _claims(facts: RouteFacts, demands: _Demands) -> Iterator[tuple[str, Claim, set[str]]]:
     if demands.unread:
         yield "Code that was not read", _UNREAD, demands.unread
+    for language, kernels in demands.languages.items():
+        yield f"Kernels in {LANGUAGE_NAMES[language]}", _OTHER_LANGUAGE, kernels
     for (title, name), kernels in demands.instructions.items():
         yield f"Inline PTX: {title}", claim_about(name, facts.instructions), kernels
     for (title, feature), kernels in demands.features.items():

@@ -1,24 +1,20 @@
 """Functions that are in the AMD build, but that a guard has emptied or made to trap."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
-from wavescope.detectors.arch.effects import Effect, effect_of, overall_effect
-from wavescope.detectors.arch.other_branch import text_behind_macros
-from wavescope.detectors.arch.statements import statements
 from wavescope.detectors.arch.version_tests import branches_around
 from wavescope.knowledge.targets import Target
-from wavescope.program import Node, Program, passes
+from wavescope.program import Node, Program, View, passes
+from wavescope.program.effects import Effect, Effects
 from wavescope.syntax.directives import NO_BRANCH
-
-_DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
 class Stubs:
-    def __init__(self, program: Program, target: Target) -> None:
+    def __init__(self, program: Program, effects: Effects, target: Target) -> None:
         self._program = program
+        self._effects = effects
         self._target = target
         self._graph = program.graph_for(target)
         self.is_built = cache(program.is_built)
@@ -39,41 +35,35 @@ class Stubs:
         """Its namesakes in the other arms of an `#if`, which only NVIDIA's build sees."""
         return [
             each
-            for each in self._program.symbols.functions[node.name][node.file]
-            if are_alternatives(each, node) and not self.is_built(each, self._target) and self.is_built(each, None)
-            if has_work(each)
+            for each in self._program.symbols.functions.get(node.name, {}).get(node.file, ())
+            if each is not node
+            and are_alternatives(each, node)
+            and not self.is_built(each, self._target)
+            and self.is_built(each, None)
+            if self.has_work(each)
         ]
 
+    def has_work(self, node: Node) -> bool:
+        """In NVIDIA's build."""
+        return self._effects.does_work(self._effects.body(node, _view(node, None)))
+
     def _is_stub(self, node: Node) -> bool:
-        parts = node.facts.references
-        if node.kind == "macro" or node.generated or all(part.branch == NO_BRANCH for part in parts):
+        if node.kind == "macro" or node.generated or all(part.branch == NO_BRANCH for part in node.facts.references):
             return False
-        lost = (text for text, on_amd, on_nvidia in self._pieces(node) if on_nvidia and not on_amd)
-        has_lost_work = _does_work(";".join(lost)) or bool(self.real_versions(node))
-        return has_lost_work and self.effect(node) is not Effect.WORK
+        has_lost_code = self._has_lost_branch(node)
+        if not (has_lost_code or self.real_versions(node)) or self.effect(node) is Effect.WORK:
+            return False
+        return not has_lost_code or self.has_work(node)
+
+    def _has_lost_branch(self, node: Node) -> bool:
+        """Whether only NVIDIA's build sees some of the body. Most functions have none, and so need no parse."""
+        state, file = self._program.preprocessor.branch_state, node.file
+        branches = (part.branch for part in node.facts.references)
+        on_amd, on_nvidia = _view(node, self._target), _view(node, None)
+        return any(state(file, each, on_nvidia) and not state(file, each, on_amd) for each in branches)
 
     def _effect(self, node: Node) -> Effect:
-        effect = overall_effect(self._amd_body(node))
-        if effect is Effect.WORK and len(node.facts.references) > 1:
-            view = passes(node, self._target)[0]
-            behind = overall_effect(text_behind_macros(self._program, node.file, node.facts.body_start, node.end, view))
-            return max(effect, behind)
-        return effect
-
-    def _amd_body(self, node: Node) -> str:
-        return " ".join(text for text, on_amd, _ in self._pieces(node) if on_amd)
-
-    def _pieces(self, node: Node) -> Iterator[tuple[str, bool, bool]]:
-        """The body between its directives, and whether the AMD and the NVIDIA build see each piece."""
-        file, start = node.file, node.facts.body_start
-        views = passes(node, self._target)[0], passes(node, None)[0]
-        for cut, resume in [
-            *(span for span in file.facts.directive_spans if start < span[0] < node.end),
-            (node.end, 0),
-        ]:
-            on_amd, on_nvidia = (bool(self._program.preprocessor.state_at(file, start, view)) for view in views)
-            yield file.text(start, cut), on_amd, on_nvidia
-            start = resume
+        return self._effects.of_function(node, _view(node, self._target))
 
     def _has_no_choice(self, caller: Node, callee: Node) -> bool:
         """With overloads or specialisations to choose from, the stub may be one that is never used."""
@@ -82,24 +72,12 @@ class Stubs:
 
     def _only_forwards(self, way: Sequence[Node]) -> bool:
         """An empty helper may be a hint that AMD can do without, unless calling it was all that the kernel did."""
-        return all(sum(map(_is_work, _texts(self._amd_body(node)))) == 1 for node in way[:-1])
+        bodies = (self._effects.body(node, _view(node, self._target)) for node in way[:-1])
+        return not any(map(self._effects.does_work, bodies))
 
 
-def has_work(node: Node) -> bool:
-    """In any `#if` branch."""
-    return _does_work(_DIRECTIVE.sub("", node.file.text(node.facts.body_start, node.end)))
-
-
-def _texts(code: str) -> Iterator[str]:
-    return (statement.text for statement in statements(code))
-
-
-def _is_work(statement: str) -> bool:
-    return effect_of(statement) is Effect.WORK
-
-
-def _does_work(code: str) -> bool:
-    return any(map(_is_work, _texts(code)))
+def _view(node: Node, target: Target | None) -> View:
+    return passes(node, target)[0]
 
 
 def are_alternatives(one: Node, other: Node) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Set
 from functools import cache, cached_property
 
 from wavescope.detectors import Context
+from wavescope.detectors.reading import shared_effects
 from wavescope.effort.declarations import Declarations, Outer
 from wavescope.knowledge.libraries import find_library
 from wavescope.model import Finding, Location
@@ -92,5 +93,5 @@ class Waiting:
 
 
 def shared_waiting(context: Context) -> Callable[[CallGraph], Waiting]:
-    declarations = Declarations(context.program)
+    declarations = Declarations(context.program, context.shared(shared_effects))
     return cache(lambda graph: Waiting(graph, declarations))
