@@ -126,7 +126,7 @@ def test_stub_in_place_of_a_definition():
         ("*x = on_device[0];", "*x = on_host[0];", (HOST_PATH, "wrong-result")),
         ("atomicAdd(x, 1.f);", "__atomic_fetch_add(x, 1.f, 0);", (FALLBACK, "performance")),
         ("*x = __expf(*x);", "*x = expf(*x);", (FALLBACK, "performance")),
-        ("*x = 1;", "throw 1;", (TRAP, "runtime-error")),
+        ("*x = 1;", "abort();", (TRAP, "runtime-error")),
     ],
 )
 def test_host_branch_on_the_device(device, host, expected):

@@ -34,6 +34,9 @@ RENAMED = {
     "<math_constants.h>": "<hip/hip_math_constants.h>",
     "__CUDACC__": "__HIPCC__",
     "cudaDeviceProp": "hipDeviceProp_t",
+    "cudaPointerAttributes": "hipPointerAttribute_t",
+    "CUresult": "hipError_t",
+    "CUdeviceptr": "hipDeviceptr_t",
     "cudaMallocHost": "hipHostMalloc",
     "cudaFreeHost": "hipHostFree",
     "cudaDevAttrMultiProcessorCount": "hipDeviceAttributeMultiprocessorCount",
@@ -76,7 +79,7 @@ def keep_functions(source):
     return source.replace("__device__", "__attribute__((used)) __device__")
 
 
-def _flags(target):
+def flags_for(target):
     gpu = "gfx942" if target == HOST else target
     side = "--cuda-host-only" if target == HOST else "--cuda-device-only"
     # Without -nogpuinc the driver looks for a ROCm installation; these are the two paths that it would add.
@@ -91,24 +94,24 @@ def _ask_compiler(question):
 
 
 @cache
-def _precompiled_runtime(target):
+def precompiled_runtime(target):
     """hip_runtime.h takes seconds to parse, and a snippet a tenth of one."""
-    key = hashlib.sha256(repr([_ask_compiler("--version"), _flags(target)]).encode()).hexdigest()[:12]
+    key = hashlib.sha256(repr([_ask_compiler("--version"), flags_for(target)]).encode()).hexdigest()[:12]
     header = include_folder() / f"{target}-{key}.pch"
     if not header.exists():
         partial = header.with_suffix(f".{uuid.uuid4()}")
         runtime = ["-include", "__clang_hip_runtime_wrapper.h", "-include", "hip/hip_runtime.h", os.devnull]
         emit = ["-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates"]
-        subprocess.run([COMPILER, *_flags(target), *runtime, *emit, "-o", partial], check=True)
+        subprocess.run([COMPILER, *flags_for(target), *runtime, *emit, "-o", partial], check=True)
         partial.replace(header)
     return header
 
 
 def compile_hip(source, target, flags=()):
     """Build to an object: only the assembler rejects PTX, and only the back end too much shared memory."""
-    runtime = ["-Xclang", "-include-pch", "-Xclang", _precompiled_runtime(target)]
+    runtime = ["-Xclang", "-include-pch", "-Xclang", precompiled_runtime(target)]
     emit = ["-S", "-Xclang", "-emit-obj", "-fno-crash-diagnostics", "-o", os.devnull]
-    command = [COMPILER, *_flags(target), *runtime, *emit, *flags, "-"]
+    command = [COMPILER, *flags_for(target), *runtime, *emit, *flags, "-"]
     done = subprocess.run(command, input=source, capture_output=True, text=True)
     return Result(done.returncode == 0, [line for line in done.stderr.splitlines() if "error: " in line.lower()])
 

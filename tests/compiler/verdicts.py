@@ -14,9 +14,11 @@ from wavescope.knowledge.rules import all_rules
 from wavescope.knowledge.targets import all_targets
 
 from .hipcc import HEADERS_ROCM, HOST, compile_for, missing_tool
+from .snippets import SNIPPETS
 
 PAGE = Path(__file__).parents[2] / "docs/compiled-facts.md"
 TABLES_START = "<!-- Written by tests/compiler/verdicts.py -->\n"
+ANY_GPU = "gfx942"  # for the rules about C++ itself, which have snippets
 UNJUDGED = tomllib.loads(Path(__file__).with_name("unjudged.toml").read_text(encoding="utf-8"))
 
 
@@ -38,7 +40,8 @@ def why_unjudged(rule, side):
 def compiled(rule, side):
     """Results by target. What should build must build for the host as well."""
     host = [] if must_fail(rule, side) else [HOST]
-    return compile_for(rule.examples()[side].code, [*targets_of(rule), *host])
+    targets = [ANY_GPU] if rule.id in SNIPPETS else targets_of(rule)
+    return compile_for(rule.examples()[side].code, [*targets, *host])
 
 
 def must_fail(rule, side):

@@ -23,14 +23,14 @@ def test_plain_renames_are_no_finding():
         #include <cuda_runtime.h>
         #include <cuda_bf16.h>
         #include <cublas_v2.h>
-        #include <cub/block/block_load.cuh>
+        #include <cub/cub.cuh>
         #include <nvtx3/nvToolsExt.h>
         void f(cublasHandle_t blas, __nv_bfloat16* p, cudaStream_t s, curandState* state) {
           cudaMemcpyAsync(p, p, 4, cudaMemcpyDeviceToDevice);
           cudaStreamWaitEvent(s, 0);
           cublasSscal_v2(blas, 1, 0, 0, 1);
           nvtxRangeEnd(nvtxRangeStartA("x"));
-          thrust::sort(thrust::cuda::par.on(s), p, p + 1);
+          thrust::sort(thrust::device, p, p + 1);
           auto stream = at::cuda::getCurrentCUDAStream();
           c10::cuda::CUDAGuard guard(0);
         }""")

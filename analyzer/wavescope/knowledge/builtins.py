@@ -28,6 +28,10 @@ class Builtins(Struct, forbid_unknown_fields=True, dict=True):
     methods: dict[str, dict[str, str]]
 
     @cached_property
+    def numbers(self) -> frozenset[str]:
+        return frozenset((*self.integers, *self.floating))
+
+    @cached_property
     def _by_spelling(self) -> dict[str, str]:
         own = {name: name for name in (*self.integers, *self.floating, *self.containers, *self.other_vectors)}
         return own | {each: name for name, spellings in self.spellings.items() for each in spellings} | self.values

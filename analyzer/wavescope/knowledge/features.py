@@ -33,9 +33,19 @@ class Overload(Struct, frozen=True, forbid_unknown_fields=True):
     calls: tuple[str, ...]
     types: tuple[str, ...]
     only: bool = False  # `types` are those that HIP has, not those that it lacks
-    since: str = ""
     before: str = ""
     fix: str = ""
+
+
+class Provided(Struct, frozen=True, forbid_unknown_fields=True):
+    calls: tuple[str, ...]
+    parameters: str  # with `T` for each of `types`
+    types: tuple[str, ...] = ("",)
+    since: str = ""
+    fix: str = ""
+
+    def signatures(self) -> list[str]:
+        return [self.parameters.replace("T", each) for each in self.types]
 
 
 class Fp8(Struct, forbid_unknown_fields=True):
@@ -56,13 +66,9 @@ class FeatureTable(Struct, forbid_unknown_fields=True):
     sources: list[str]
     feature: list[DeviceFeature]
     overload: list[Overload]
-    provided: list[Overload]
-    types: dict[str, list[str]]
+    provided: list[Provided]
     fp8: Fp8
     capability: Capability
-
-    def canonical_type(self, spelling: str) -> str:
-        return next((name for name, spellings in self.types.items() if spelling in spellings), spelling)
 
 
 @cache

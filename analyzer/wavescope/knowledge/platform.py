@@ -10,6 +10,7 @@ from wavescope.knowledge.loading import load_toml
 class PlatformMacros(Struct, forbid_unknown_fields=True):
     amd: list[str]
     amd_device: list[str]
+    wavefront_size: list[str]
     amd_pattern: str
     nvidia_pattern: str
     amd_switch: str

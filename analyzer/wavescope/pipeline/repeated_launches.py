@@ -21,7 +21,9 @@ _WRITTEN = r"\b(?:{0})\b(?:\.\w+)?\s*(?:(?:[-+*/%|&^]|<<|>>)?=(?!=)|\+\+|--)|(?:
 
 def add_repeated_launches(findings: list[Finding], context: Context) -> None:
     program, locator = context.program, context.shared(shared_locator)
-    blaming = [each for each in findings if each.category in ("warp", "arch") and each.status == "open"]
+    # A rule for a build error lists every place itself.
+    at_run_time = (each for each in findings if each.impact != "build-error")
+    blaming = [each for each in at_run_time if each.category in ("warp", "arch") and each.status == "open"]
     listed = {key for each in blaming for place in fault_locations(each) for key in _lines(each, place)}
     for finding in blaming:
         targets = [target for target in context.targets if target.id in finding.targets]

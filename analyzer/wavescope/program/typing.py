@@ -145,6 +145,14 @@ class Typing:
         field = self.scopes.member(owner.declared, member.name)
         return _substituted(self.type_of(*field), owner.declared, owner.arguments) if field else None
 
+    def fields(self, of: Type) -> dict[str, Type | None]:
+        """Those that a class declares itself, in order and without the static ones."""
+        if of.declared is None or type(record := of.declared.syntax) is not ir.Class:
+            return {}
+        own = (each for each in record.members if type(each) is ir.Variable and "static" not in each.specifiers)
+        types = {each.name: None if each.is_reference else self.type_of(each, of.declared.scope) for each in own}
+        return {name: _substituted(found, of.declared, of.arguments) for name, found in types.items()}
+
     def _unary(self, unary: ir.Unary, scope: Scope) -> Type | None:
         operand = self.type_of(unary.operand, scope)
         if operand is None:

@@ -1,18 +1,19 @@
-"""Intrinsics, attributes and cooperative-groups features that HIP or the target lacks."""
+"""Finds the uses of what `rules/arch/features.toml` says that HIP or the target lacks, for the rules that it names."""
 
 from collections.abc import Iterator
 
 from wavescope.detectors.arch.groups import group_uses
 from wavescope.detectors.arch.tokens import by_file, is_code, is_free_call, listed
-from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.detectors.detection import Context, Detection
+from wavescope.detectors.reading import shared_places
 from wavescope.knowledge.features import DeviceFeature, feature_table
 from wavescope.knowledge.targets import Target, version_text
 from wavescope.program import Site
+from wavescope.syntax import ir
 
 
-@detector(*sorted({feature.rule for feature in feature_table().feature}))
-def missing_features(context: Context) -> Iterator[Detection]:
-    for feature in feature_table().feature:
+def missing_features(rule: str, context: Context) -> Iterator[Detection]:
+    for feature in (each for each in feature_table().feature if each.rule == rule):
         lacking = [target for target in context.targets if feature.is_missing(target, context.rocm)]
         for sites in by_file(_uses(feature, context)) if lacking else ():
             targets_by_sites: dict[tuple[Site, ...], list[Target]] = {}
@@ -36,7 +37,7 @@ def missing_features(context: Context) -> Iterator[Detection]:
 
 def _uses(feature: DeviceFeature, context: Context) -> Iterator[Site]:
     program = context.program
-    yield from filter(is_free_call, program.occurrences(feature.calls))
+    yield from (site for site in program.occurrences(feature.calls) if _is_global_call(site, context))
     yield from filter(is_code, program.occurrences(feature.words))
     yield from group_uses(feature, context)
     for file in program.files if feature.headers else ():
@@ -48,6 +49,18 @@ def _uses(feature: DeviceFeature, context: Context) -> Iterator[Site]:
                     if start > 0
                     else Site(file, include.start, include.end)
                 )
+
+
+def _is_global_call(site: Site, context: Context) -> bool:
+    """The tokens decide in code that does not parse, and for a name that is also a macro."""
+    if not is_code(site):
+        return False
+    is_macro = site.code in context.program.preprocessor.macro_names
+    if is_macro or not (place := context.shared(shared_places).at(site)) or not place.scope.is_whole:
+        return is_free_call(site)
+    name, call = place.syntax, place.parent
+    is_global = type(name) is ir.Name and name.qualifier is None and name not in place.scope.locals
+    return is_global and (call.callee is name if type(call) is ir.Call else is_free_call(site))
 
 
 def _not_supplied(feature: DeviceFeature, sites: list[Site], context: Context, target: Target) -> tuple[Site, ...]:

@@ -1,1 +1,1 @@
-"""Code that nvcc builds and clang refuses as HIP."""
+"""What the rules about code that nvcc builds and clang refuses have in common."""

@@ -55,7 +55,7 @@ def _overload_answer(overloads: list[Overload], rocm: Version) -> Answer:
     gaps = [
         f"{'Only' if overload.only else 'Not'} for {', '.join(overload.types)}: {overload.fix}"
         for overload in overloads
-        if within_releases(rocm, overload.since, overload.before)
+        if within_releases(rocm, before=overload.before)
     ]
     return Answer("available for some types", "warning", " ".join(gaps)) if gaps else _AVAILABLE
 

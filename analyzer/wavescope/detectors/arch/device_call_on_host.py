@@ -1,0 +1,34 @@
+"""Math functions that CUDA has for the host too, and HIP for the device alone."""
+
+from collections.abc import Iterator
+
+from wavescope.detectors.compile.faults import Fault, detections
+from wavescope.detectors.compile.selection import Reader, is_global_call
+from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.knowledge.strictness import strictness
+from wavescope.program.scopes import Scope
+from wavescope.syntax import ir
+
+RULE = "arch/device-call-on-host"
+
+
+@detector(RULE)
+def device_calls_on_host(context: Context) -> Iterator[Detection]:
+    return detections(RULE, _faults(context.shared(Reader)))
+
+
+def _faults(reader: Reader) -> Iterator[Fault]:
+    formulas = strictness().device_only_math
+    sites = (site for file in reader.files for name in formulas.keys() & file.names for site in file.find(name))
+    for scope in reader.around(site for site in sites if not site.owner or site.owner.kind in ("host", "macro")):
+        for call in () if scope.node and scope.node.runs_on_device else scope.all(ir.Call):
+            name = call.callee.text
+            if name in formulas and _is_the_hosts(call, scope, reader):
+                message = f"HIP has `{name}` only in device code"
+                yield Fault(reader.site(call.callee), name, message, f"On the host, {formulas[name]}.")
+
+
+def _is_the_hosts(call: ir.Call, scope: Scope, reader: Reader) -> bool:
+    in_lambda = sum(type(each) is ir.Function for each in scope.ancestors(call)) > 1  # which may be the device's
+    is_own = reader.program.defines(call.callee.text, scope.file, reader.targets[0])
+    return not in_lambda and not is_own and is_global_call(call, scope, reader)

@@ -1,0 +1,49 @@
+"""A project's own definitions of device functions that HIP has too."""
+
+from collections.abc import Iterator
+
+from wavescope.detectors.compile.selection import Reader, name_site
+from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.knowledge.features import Provided, feature_table
+from wavescope.knowledge.targets import within_releases
+from wavescope.program import NVIDIA_DEVICE, Node
+from wavescope.syntax import ir
+from wavescope.syntax.outline import ANONYMOUS
+
+RULE = "arch/duplicate-overload"
+
+
+@detector(RULE)
+def duplicate_overloads(context: Context) -> Iterator[Detection]:
+    reader = context.shared(Reader)
+    for provided in feature_table().provided:
+        homes = (context.program.symbols.functions.get(name, {}) for name in provided.calls)
+        nodes = (node for home in homes for nodes in home.values() for node in nodes)
+        for node in nodes if within_releases(context.rocm, since=provided.since) else ():
+            if _is_global(node, reader) and (signature := _shared_signature(node, provided, reader)) is not None:
+                since = f" since ROCm {provided.since}" if provided.since else ""
+                yield Detection(
+                    rule=RULE,
+                    message=f"HIP has its own `{node.name}({signature})`{since}",
+                    sites=[name_site(node)],
+                    fix=provided.fix,
+                    confidence="medium" if provided.since else "high",
+                    subject=node.name,
+                )
+
+
+def _is_global(node: Node, reader: Reader) -> bool:
+    """In an unnamed namespace it is no second definition, but its calls are ambiguous."""
+    is_found = not node.facts.scope or (node.facts.scope == ANONYMOUS and bool(reader.program.graph.callers(node)))
+    return is_found and node.runs_on_device and not (node.facts.is_template or node.file.external)
+
+
+def _shared_signature(node: Node, provided: Provided, reader: Reader) -> str | None:
+    """One that the AMD build leaves out is read as nvcc does, to be listed as guarded."""
+    scope = next(iter(reader.of(node)), None) or reader.scopes.function(node, NVIDIA_DEVICE)
+    if scope is None or type(scope.root) is not ir.Function:
+        return None
+    types = reader.typing.parameters(node, scope)
+    written = ", ".join(each.name + "*" * len(each.levels) if each and not each.declared else "?" for each in types)
+    differs = any(each.is_reference or "volatile" in each.text for each in scope.root.parameters)
+    return written if written in provided.signatures() and not differs else None

@@ -1,0 +1,30 @@
+"""An array whose length is not a constant, with an initializer. GCC takes it, and so nvcc does."""
+
+import re
+from collections.abc import Iterator
+
+from wavescope.detectors.compile.constants import varies
+from wavescope.detectors.compile.faults import Fault, detections
+from wavescope.detectors.compile.selection import Reader
+from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.syntax import ir
+
+RULE = "arch/runtime-array"
+
+_INITIALIZED = re.compile(r"\]\s*=?\s*\{")
+
+
+@detector(RULE)
+def runtime_arrays(context: Context) -> Iterator[Detection]:
+    return detections(RULE, _faults(context.shared(Reader)))
+
+
+def _faults(reader: Reader) -> Iterator[Fault]:
+    for scope in reader.matching(_INITIALIZED):
+        for variable in scope.all(ir.Variable) if scope.node else ():
+            written = variable.type
+            while variable.value and type(written) is ir.ArrayType:
+                if written.length and varies(written.length, scope, reader.typing):
+                    message = "clang refuses an initializer for an array whose length is not a constant"
+                    yield Fault(reader.site(variable), "initializer", message)
+                written = written.element

@@ -1,0 +1,221 @@
+"""Small programs that nvcc builds, by the rule that they concern.
+
+A line that ends in `// !` is one to change: clang refuses that program as HIP, and accepts every other one.
+tests/compile/test_snippets.py holds the audit to that, and tests/compiler/test_strictness.py the compiler.
+"""
+
+SNIPPETS = {
+    "arch/dependent-name": [
+        """template <int N> struct Q { template <int M> __device__ int get(int) { return M; } };
+        template <int N> struct User {
+          Q<N> q;
+          __device__ int run() { return q.get<2>(1); } // !
+        };
+        __global__ void k(int* p) { *p = User<1>().run(); }""",
+        """template <int N> struct Q { template <int M> __device__ int get(int) { return M; } };
+        struct Plain { Q<1> q; };
+        template <int N> __global__ void k(int* p, Plain plain) { Q<2> q; *p = plain.q.get<N>(1) + q.get<N>(1); }
+        template __global__ void k<1>(int*, Plain);""",
+    ],
+    "arch/device-attribute-lost": [
+        """#ifdef __CUDA_ARCH__ // !
+        #define BOTH __host__ __device__
+        #else
+        #define BOTH
+        #endif
+        BOTH float twice(float x) { return 2 * x; }
+        __global__ void k(float* x) { *x = twice(*x); }""",
+        """#if defined(__CUDACC__) || defined(__NVCC__)
+        #define BOTH __host__ __device__
+        #else
+        #define BOTH
+        #endif
+        BOTH float twice(float x) { return 2 * x; }
+        __global__ void k(float* x) { *x = twice(*x); }""",
+        """#ifdef __NVCC__
+        #define BOTH __host__ __device__
+        #else
+        #define BOTH
+        #endif
+        BOTH constexpr float twice(float x) { return 2 * x; }
+        __global__ void k(float* x) { *x = twice(*x); }""",
+    ],
+    "arch/device-call-on-host": [
+        """float scale(float x) {
+          return rsqrtf(x); // !
+        }""",
+        """__global__ void k(float* x) { *x = rsqrtf(*x); }""",
+        """#ifdef __HIP_PLATFORM_AMD__
+        inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+        #endif
+        float scale(float x) { return rsqrtf(x); }""",
+    ],
+    "arch/duplicate-overload": [
+        """__device__ float atomicMax(float* p, float v) { // !
+          return __int_as_float(atomicMax((int*)p, __float_as_int(v)));
+        }""",
+        """#if __CUDA_ARCH__ < 600 && defined(__CUDA_ARCH__)
+        __device__ double atomicAdd(double* p, double v) { return *p += v; }
+        #endif
+        namespace mine { __device__ float atomicMax(float* p, float v) { return *p = v; } }""",
+    ],
+    "arch/extern-shared": [
+        """__global__ void k(float* x) {
+          extern __shared__ float tile[64]; // !
+          *x = tile[1];
+        }""",
+        """__global__ void k(float* x) { extern __shared__ float tile[][8]; *x = tile[1][1]; }""",
+    ],
+    "arch/host-call-on-device": [
+        """#include <stdexcept>
+        __host__ __device__ int checked(int i) {
+        #ifndef __CUDA_ARCH__ // !
+          if (i < 0) throw std::runtime_error("negative");
+        #endif
+          return i;
+        }
+        __global__ void k(int* p) { *p = checked(*p); }""",
+        """#include <stdexcept>
+        __host__ __device__ int checked(int i) {
+        #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+          if (i < 0) throw std::runtime_error("negative");
+        #endif
+          return i;
+        }
+        __global__ void k(int* p) { *p = checked(*p); }""",
+        """#include <stdexcept>
+        __host__ __device__ inline int checked(int i) {
+        #ifndef __CUDA_ARCH__
+          if (i < 0) throw std::runtime_error("negative");
+        #endif
+          return i;
+        }
+        int on_host(int i) { return checked(i); }""",
+    ],
+    "arch/missing-overload": [
+        """__global__ void k(long long* p) {
+          atomicOr(p, 1ll); // !
+        }""",
+        """__global__ void k(unsigned long long* p) { atomicOr(p, 1ull); *p = __ffsll(*p); }""",
+    ],
+    "arch/mixed-minimum": [
+        """__global__ void k(float* x, int n, size_t last) {
+          x[min(last, (long)n)] = 0; // !
+        }""",
+        """__global__ void k(float* x, int n, unsigned last) { int i = min(last, n); x[min(i, n)] = 0; }""",
+    ],
+    "arch/narrowing": [
+        """struct Size { unsigned rows; float scale; };
+        Size of(int rows) {
+          return {rows, 1.f}; // !
+        }""",
+        """struct Size { unsigned rows; float scale; };
+        constexpr int kRows = 4;
+        Size of(unsigned short rows) { const int n = kRows * 2; Size a{n, 1}; return {rows, a.scale}; }""",
+    ],
+    "arch/removed-field": [
+        """#include <cuda_runtime.h>
+        bool on_device(const cudaPointerAttributes& of) {
+        #if CUDART_VERSION < 10000 // !
+          return of.memoryType == cudaMemoryTypeDevice;
+        #else
+          return of.type == cudaMemoryTypeDevice;
+        #endif
+        }""",
+        """struct Buffer { int memoryType; };
+        int kind(const Buffer& of) { return of.memoryType; }""",
+    ],
+    "arch/runtime-array": [
+        """int sum(int n) {
+          int counts[n] = {0}; // !
+          return counts[0];
+        }""",
+        """int sum(int n) { const int m = 4; int fixed[m * 2] = {0}, open[n];
+        open[0] = 1; return fixed[0] + open[0]; }""",
+    ],
+    "arch/shared-constructor": [
+        """struct Pair { int key = -1; };
+        template <class T> __global__ void k(int* p) {
+          __shared__ T slots[4]; // !
+          *p = slots[1].key;
+        }
+        void run(int* p) { k<Pair><<<1, 64>>>(p); }""",
+        """struct Pair { int key; __device__ Pair() {} __device__ Pair(int k) : key(k) {} };
+        __global__ void k(int* p) { __shared__ Pair slots[4]; __shared__ float4 v; *p = slots[1].key + v.x; }""",
+    ],
+    "arch/space-mismatch": [
+        """__host__ __device__ int twice(int x);
+        __device__ int twice(int x) { return 2 * x; } // !""",
+        """__host__ __device__ int twice(int x);
+        __host__ __device__ int twice(int y) { return 2 * y; }
+        __device__ float twice(float x) { return 2 * x; }""",
+    ],
+    "arch/spaced-launch": [
+        """__global__ void k(int) {}
+        void run() {
+          k << <1, 64 >> > (0); // !
+        }""",
+        """template <class T> struct Box {};
+        template <class T> __global__ void k(int) {}
+        void run() { k<Box<Box<int> > ><<<1, 64>>>(0); }""",
+    ],
+    "arch/temporary-member": [
+        """struct Table { __device__ Table() {} };
+        struct Cursor {
+          const Table& table;
+          __device__ Cursor() : table(Table()) {} // !
+        };""",
+        """struct Table {};
+        __device__ const Table& common() { static Table table; return table; }
+        struct Cursor { const Table& table; __device__ Cursor() : table(common()) {} };""",
+    ],
+    "arch/vector-initializer": [
+        """__global__ void k(float4* p) {
+          float4 v = {1.f, 2.f}; // !
+          *p = v;
+        }""",
+        """__global__ void k(float4* p) { float4 v = {1.f, 2.f, 0.f, 0.f}, w = {}, z{0};
+        p[0] = v; p[1] = w; p[2] = z; }""",
+    ],
+    "arch/vector-operator": [
+        """inline __host__ __device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; } // !
+        __global__ void k(float2* p) {
+          p[0] += p[1]; // !
+        }""",
+        """inline __device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; }
+        inline __host__ __device__ float2 operator+(float2 a, float2 b) { return make_float2(a.x + b.x, a.y + b.y); }
+        __global__ void k(float2* p) { p[0] += p[1] + p[2]; }""",
+    ],
+    "library/distinct-types": [
+        """#include <cuda_runtime.h>
+        void release(cudaSurfaceObject_t surface) {
+          cudaDestroyTextureObject(surface); // !
+        }""",
+        """#include <cuda_runtime.h>
+        void release(cudaTextureObject_t& t) { if (t != 0) cudaDestroyTextureObject(t); t = 0; }""",
+    ],
+    "library/merged-types": [
+        """#include <cuda.h>
+        #include <cuda_runtime.h>
+        bool failed(cudaError_t status) { return status; }
+        bool failed(CUresult status) { return status; } // !""",
+        """#include <cuda.h>
+        #include <cuda_runtime.h>
+        bool failed(cudaError_t status) { return status; }
+        bool failed(CUresult status, int line) { return status; }""",
+    ],
+    "library/missing-include": [
+        """#include <cstdio>
+        void clear(char* p) {
+          memset(p, 0, 4); // !
+        }""",
+        """#include <cstring>
+        void clear(char* p) { memset(p, 0, 4); }""",
+    ],
+}
+
+CASES = {f"{rule}-{n}": (rule, source) for rule, sources in SNIPPETS.items() for n, source in enumerate(sources)}
+
+
+def marked(source):
+    return [number for number, line in enumerate(source.split("\n"), 1) if line.endswith("// !")]
