@@ -1,11 +1,14 @@
 """Audits sources given as strings."""
 
+import re
 import tempfile
 from pathlib import Path
 
 import wavescope
 
 ROOT = Path(__file__).resolve().parent.parent
+# Ends a line that must be flagged, and names the rules unless the test does: `// expect: ptx/module, arch/cluster`
+MARKER = re.compile(r"[ \t]*// expect(?:: (.*))?$", re.MULTILINE)
 
 
 def write_tree(folder, files):
@@ -31,3 +34,20 @@ def flagged_lines(audit, rule="", status="open"):
     """The lines that those findings ask a user to look at."""
     places = (place for each in findings(audit, rule, status) for place in each.locations)
     return sorted({place.line for place in places if place.role != "evidence"})
+
+
+def marked_lines(source):
+    return [number for number, line in enumerate(source.split("\n"), 1) if MARKER.search(line)]
+
+
+def shown(audit, rule=""):
+    """The findings that a user is asked to look at by default."""
+    return [each for each in findings(audit, rule) if each.confidence != "low" and each.impact != "performance"]
+
+
+def check_marked(source, rule, headers=None, **options):
+    """Asserts that a rule flags the marked lines and no others. Returns its findings."""
+    found = shown(audit_sources({"a.cu": source, **(headers or {})}, **options), rule)
+    places = (place for each in found for place in each.locations if place.path == "a.cu" and place.role != "evidence")
+    assert sorted({place.line for place in places}) == marked_lines(source)
+    return found

@@ -88,12 +88,17 @@ def test_own_half_atomic_collides_once_hip_has_one():
     [
         (kernel("*x = tex2D<float>(0, 1, 1);"), ["gfx942", "gfx950", "gfx1250"]),
         ("__global__ void __cluster_dims__(2) k() {}", ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]),
-        (kernel("*x = float(__nv_fp8_e4m3(*x));"), ["gfx942"]),
     ],
 )
 def test_facts_hold_per_target(source, targets):
     [finding] = findings(audit_sources(source, EVERY_TARGET, rocm="10.2"), "arch")
     assert finding.targets == targets
+
+
+def test_fp8_goes_wrong_in_the_way_of_each_targets_format():
+    audit = audit_sources(kernel("*x = float(__nv_fp8_e4m3(*x));"), EVERY_TARGET, rocm="10.2")
+    found = {each.impact: each.targets for each in findings(audit, "arch")}
+    assert found == {"wrong-result": ["gfx942"], "build-error": ["gfx950", "gfx1250", "gfx1201"]}
 
 
 def test_open_and_guarded_uses_are_worded_apart():

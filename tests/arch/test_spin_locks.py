@@ -1,6 +1,6 @@
 import pytest
 
-from support import audit_sources, findings
+from support import audit_sources, check_marked, findings
 
 TAKE = "while (atomicCAS(lock, 0, 1) != 0) {}"
 
@@ -20,6 +20,12 @@ def is_reported(body, helpers="", after=""):
         "do {} while (atomicCAS(lock, 0, 1));",
         "for (;;) { if (atomicCAS(lock, 0, 1) == 0) break; }",
         "int ns = 8; while (atomicCAS(lock, 0, 1)) { __nanosleep(ns); ns *= 2; }",
+        "bool done = false; while (!done) if (!atomicCAS(lock, 0, 1)) { x[0]++; done = true; atomicExch(lock, 0); }",
+        "while (atomicOr(lock, 1) & 1) {}",
+        "cuda::atomic_ref<int> a(*lock); int e = 0; while (!a.compare_exchange_weak(e, 1)) e = 0;",
+        "int ticket = atomicAdd(lock, 1); while (*(volatile int*)x != ticket) {}",
+        f"bool selected = x[threadIdx.x] > 0; if (selected) {{ {TAKE} }}",
+        f"if (threadIdx.x % 32 == 0) {{ {TAKE} }}",
         f"if (threadIdx.x < 100) {{ {TAKE} }}",
         f"if (threadIdx.y == 0) {{ {TAKE} }}",
         f"if (x[threadIdx.x] == 0) {{ {TAKE} }}",
@@ -39,6 +45,11 @@ def test_lock_that_several_lanes_take(body):
         "int slot = 0; while (atomicCAS(&x[slot], -1, 7) != -1) slot = (slot + 1) % 64;",
         "int slot = 0; while (atomicCAS(&x[slot], -1, 7) != -1) ++slot;",
         "for (int i = 0; i < 8; ++i) { if (atomicCAS(lock, 0, 1) == 0) break; }",
+        "int s = 0; for (;;) { int* p = x + s; if (atomicCAS(p, -1, 7) == -1) break; s = (s + 1) & 63; }",
+        "Probe p(x); while (atomicCAS(p.slot(), -1, 7) != -1) p.advance();",
+        "cuda::atomic_ref<int> a(*x); int e = 0; while (!a.compare_exchange_weak(e, e * 2 + 1)) {}",
+        "int tries = 0; while (atomicCAS(lock, 0, 1) != 0 && tries < 9) ++tries;",
+        "while (atomicCAS(&lock[threadIdx.x], 0, 1) != 0) {}",
         "while (x[0] < 5) { atomicExch(lock, 1); }",
         "while (atomicCAS(lock, 1, 0) != 1) {}",
         "if (atomicCAS(lock, 0, 1) == 0) x[0] = 1;",
@@ -63,3 +74,14 @@ def test_callers_decide_for_a_helper_or_a_macro():
 def test_blocks_of_one_thread():
     assert not is_reported(TAKE, after="void run(int* p) { k<<<64, 1>>>(p, p); }")
     assert is_reported(TAKE, after="void run(int* p) { k<<<1, 64>>>(p, p); }")
+
+
+def test_one_thread_in_32_is_alone_in_a_wave_of_32():
+    source = f"__global__ void k(int* lock) {{ if (threadIdx.x % 32 == 0) {{ {TAKE} }} }}"
+    [finding] = findings(audit_sources(source, ("gfx942", "gfx1250")), "arch/spin-lock")
+    assert finding.targets == ["gfx942"]
+
+
+def test_a_lock_behind_a_test_of_the_architecture_is_announced_there():
+    source = f"__device__ void take(int* lock) {{\n#ifdef __CUDA_ARCH__ // expect\n{TAKE}\n#endif\n}}\n"
+    check_marked(source + "__global__ void k(int* p) { take(p); }", "arch/spin-lock")

@@ -4,7 +4,6 @@ import pytest
 
 from inputs.snippets import FAULT, HELPER, faulty_files, gaps, kernel, tiers
 from support import audit_sources, findings
-from wavescope.detectors.arch import capability_flow
 
 COMMENT = f"/* {'word ' * 3000} */"
 
@@ -67,9 +66,7 @@ def test_a_kernel_with_a_long_head(before, head):
     assert (faulty_files(audit), len(tiers(audit))) == (["a.cu"], 1)
 
 
-def test_a_capability_that_is_not_followed_to_its_end_is_named(monkeypatch):
-    monkeypatch.setattr(capability_flow, "_MOST_PLACES", 3)
-    copies = "".join(f"int v{number + 1} = v{number};\n" for number in range(6))
-    source = f"bool fits(cudaDeviceProp p) {{ int v0 = p.major;\n{copies}return v6 >= 8; }}"
-    [note] = audit_sources(source).coverage.partial
-    assert "compute capability" in note.reason
+def test_a_capability_is_followed_through_any_number_of_copies():
+    copies = "".join(f"int v{number + 1} = v{number};\n" for number in range(100))
+    source = f"bool fits(cudaDeviceProp p) {{ int v0 = p.major;\n{copies}return v100 >= 9; }}"
+    assert findings(audit_sources(source), "arch/compute-capability")

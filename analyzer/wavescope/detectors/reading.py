@@ -1,12 +1,16 @@
 """The IR as the build for some targets sees it, for the rules that read it without running it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from wavescope.detectors.arch.tokens import squeezed
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.detectors.typed import shared_typing
+from wavescope.discover import Tree
+from wavescope.errors import WavescopeError
 from wavescope.knowledge.targets import Target
 from wavescope.program import Node, Program, Site, View, passes
 from wavescope.program.bounds import Bounds
@@ -14,6 +18,7 @@ from wavescope.program.effects import Effects
 from wavescope.program.flow import Expression, Flow, name_of
 from wavescope.program.scopes import Scope
 from wavescope.syntax import ir
+from wavescope.syntax.decoding import decode
 
 
 def shared_flow(context: Context) -> Flow:
@@ -32,9 +37,11 @@ class Build(Struct):
     flow: Flow
     bounds: Bounds
     effects: Effects
+    tree: Tree
+    is_nvidias: bool = False  # then it shows what `#if`s hide from the targets
 
     def view(self, node: Node | None) -> View:
-        return passes(node, self.targets[0])[0]
+        return passes(node, None if self.is_nvidias else self.targets[0])[0]
 
     def function(self, node: Node) -> Scope | None:
         view = self.view(node)
@@ -52,6 +59,28 @@ class Build(Struct):
                 if name_of(call) in wanted and self.flow.library_name(place := Expression(call, scope)):
                     yield call, place
 
+    def launches(self, kernel: Node) -> list[tuple[ir.Launch, Expression]]:
+        """Those that are written with chevrons."""
+        places = self.flow.calls_of(kernel, View(self.view(kernel).target, False))
+        return [(each.syntax, each) for each in places if type(each.syntax) is ir.Launch]
+
+    def is_called(self, function: Node) -> bool:
+        """False if all its callers are in code that this build leaves out."""
+        graph = self.program.graph if self.is_nvidias else self.program.graph_for(self.targets[0])
+        return function.kind == "kernel" or bool(graph.callers(function)) or not self.program.graph.callers(function)
+
+    def build_files_say(self, *flags: str) -> bool:
+        for path in self.tree.build_files:
+            with suppress(WavescopeError):  # reported with the build files
+                if any(flag in decode(self.tree.read(path)) for flag in flags):
+                    return True
+        return False
+
+    def quote(self, place: Expression) -> str:
+        """The code as its author wrote it, in backticks."""
+        written = next((site.file.text(site.start, site.end) for site in self.sites(place)), place.syntax.text)
+        return f"`{squeezed(written)}`"
+
     def sites(self, place: Expression, label: str = "") -> list[Site]:
         return self.flow.sites(place.syntax, label)
 
@@ -65,24 +94,41 @@ def builds(context: Context) -> list[Build]:
     for target in context.targets:
         key = tuple(id(program.preprocessor.states(view)) for view in passes(None, target))
         alike.setdefault(key, []).append(target)
-    return [Build(each, program, flow, Bounds(flow), context.shared(shared_effects)) for each in alike.values()]
+    effects = context.shared(shared_effects)
+    return [Build(each, program, flow, Bounds(flow), effects, context.tree) for each in alike.values()]
 
 
 Check = Callable[[Build], Iterable[Detection]]
 
 
-def for_each_build(rule: str) -> Callable[[Check], Check]:
-    """Registers a check. Detections that start at the same place with the same message become one."""
+def for_each_build(rule: str, *, with_guarded: bool = False) -> Callable[[Check], Check]:
+    """Registers a check. Detections that start at the same place with the same message become one.
+
+    `with_guarded` also runs it on NVIDIA's build, for what no target sees.
+    """
 
     def register(check: Check) -> Check:
         def detect(context: Context) -> Iterator[Detection]:
-            return merged(check, context)
+            yield from merged(check, context)
+            if with_guarded:
+                yield from _guarded(check, context)
 
         detect.__name__, detect.__module__ = check.__name__, check.__module__
         detector(rule)(detect)
         return check
 
     return register
+
+
+def nvidias_build(context: Context) -> Build:
+    return structs.replace(context.shared(builds)[0], targets=list(context.targets), is_nvidias=True)
+
+
+def _guarded(check: Check, context: Context) -> Iterator[Detection]:
+    for each in check(context.shared(nvidias_build)):
+        if each.sites and not any(context.program.is_live(each.sites[0], target) for target in context.targets):
+            each.guarded_by = context.program.guard(each.sites[0], context.targets[0])
+            yield each
 
 
 def merged(check: Check, context: Context) -> Iterator[Detection]:

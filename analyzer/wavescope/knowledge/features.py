@@ -50,6 +50,10 @@ class Provided(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Fp8(Struct, forbid_unknown_fields=True):
     nvidia_names: str
+    nvidia_types: str
+    fnuz_names: str
+    ocp_names: str
+    format_macros: dict[str, str]
     ocp_limit: int
     fnuz_limits: list[int]
 
@@ -60,6 +64,7 @@ class Capability(Struct, forbid_unknown_fields=True):
     attributes: list[str]
     getters: list[str]
     first_telling_generation: int
+    first_unmatched_generation: Version
 
 
 class FeatureTable(Struct, forbid_unknown_fields=True):

@@ -1,7 +1,7 @@
 """What the functions of the toolkits and of well-known libraries do: `rules/arch/toolkit.toml`."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -19,6 +19,14 @@ Kind = Literal[
     "elections",
     "approximations",
     "dispatchers",
+    "swaps",
+    "comparing_swaps",
+    "releases",
+    "loads",
+    "counters",
+    "updates",
+    "unit_numbers",
+    "drops",
 ]
 RuntimeKind = Literal["waits", "passive"]
 
@@ -30,6 +38,7 @@ _PTX_WORD = re.compile(r"[\w.%:]+")
 class Rounding(Struct, forbid_unknown_fields=True):
     switch: str
     approximate: frozenset[str]
+    has_plain_form: frozenset[str]
     products: frozenset[str]
     sums: frozenset[str]
 
@@ -37,7 +46,7 @@ class Rounding(Struct, forbid_unknown_fields=True):
 class Cub(Struct, forbid_unknown_fields=True):
     namespaces: frozenset[str]
     collectives: frozenset[str]
-    first_bit: dict[str, tuple[int, int]]
+    first_bit: dict[str, int]
 
 
 class Toolkit(Struct, forbid_unknown_fields=True):
@@ -49,6 +58,7 @@ class Toolkit(Struct, forbid_unknown_fields=True):
     names: dict[Kind, str]
     ptx: dict[Kind, str]
     runtime: dict[RuntimeKind, str]
+    launches: dict[str, tuple[int, int, int]]
     callbacks: dict[str, int]
     unstaged_copies: dict[str, int]
     rounding: Rounding
@@ -62,6 +72,11 @@ def toolkit() -> Toolkit:
 
 def is_among(name: str, kind: Kind) -> bool:
     return _matches(toolkit().names[kind], name)
+
+
+@lru_cache(maxsize=16)
+def names_among(names: frozenset[str], kind: Kind) -> frozenset[str]:
+    return frozenset(filter(re.compile(toolkit().names[kind], re.VERBOSE).fullmatch, names))
 
 
 def ptx_has(template: str, kind: Kind) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wavescope.knowledge.language import language
 from wavescope.knowledge.toolkit import toolkit
-from wavescope.program.flow import Expression, Flow, name_of, returned
+from wavescope.program.flow import Expression, Flow, is_overwritten, name_of, returned, without_casts
 from wavescope.program.scopes import Declaration
 from wavescope.program.typing import Type
 from wavescope.syntax import ir
@@ -59,6 +59,27 @@ class Bounds:
     def of(self, expression: Expression) -> list[Range]:
         self._steps = 0
         return self._ranges(expression, {})
+
+    def along_x(self, shape: Expression) -> list[Range]:
+        """Of a grid or a block, which is a number or a `dim3`."""
+        return [each for extent in self._extents(shape, {shape}) for each in self.of(extent)]
+
+    def _extents(self, shape: Expression, seen: set[Expression]) -> list[Expression]:
+        match syntax := without_casts(shape.syntax):
+            case ir.Braces(items=[first, *_]) | ir.Call(callee=ir.Name(name="dim3"), arguments=[first, *_]):
+                return self._extents(shape.beside(first), seen)
+        shape = shape.beside(syntax)
+        if self._flow.typing.name_of(*shape) != "dim3":
+            return [shape]
+        variable = self._flow.variable(shape)
+        members = (
+            (each.beside(each.parent) for each in self._flow.references(variable) if each.parent) if variable else ()
+        )
+        set_later = [each for each in members if name_of(each.syntax) == "x" and is_overwritten(each)]
+        values = [each.beside(to.right) for each in set_later if type(to := each.parent) is ir.Assignment]
+        wholes = [each for each in self._flow.definitions(shape) if each not in seen]
+        seen.update(wholes)
+        return values or [each for whole in wholes for each in self._extents(whole, seen)] or [shape]
 
     def constants(self, expression: Expression) -> set[int]:
         return {each.low for each in self.of(expression) if each.exact is not None}

@@ -62,3 +62,23 @@ def literal_truth(syntax: ir.Syntax | None) -> bool | None:
         case ir.Call(callee=ir.Name(name="__builtin_expect"), arguments=[first, _]):
             return literal_truth(first)
     return None
+
+
+def is_discarded(value: Expression) -> bool:
+    """Whether it is a statement of its own."""
+    place = value.with_casts()
+    match parent := place.parent:
+        case ir.If() | ir.Loop():
+            return parent.condition is not place.syntax
+    return isinstance(parent, ir.Block | ir.Case | ir.Label | ir.RangeLoop)
+
+
+def are_exclusive(earlier: ir.Syntax, later: Expression) -> bool:
+    """Whether they stand in the two arms of one branch, or the earlier one in an arm that leaves."""
+    inner = earlier
+    for outer in later.scope.ancestors(earlier):
+        is_arm = isinstance(outer, ir.Conditional) and inner is not outer.condition
+        if is_arm and not later.is_within(inner) and (later.is_within(outer) or leaves(inner)):
+            return True
+        inner = outer
+    return False

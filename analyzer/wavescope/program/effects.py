@@ -140,7 +140,7 @@ class Effects:
                 return self._acts(statement) or self._of_callees(statement, self.does_work, any)
             case ir.Call() | ir.Name():
                 name = self._flow.library_name(statement)
-                is_idle = is_among(name, "hints") or _is_check(name) or (type(syntax) is ir.Name and not name)
+                is_idle = is_among(name, "hints") or is_check(name) or (type(syntax) is ir.Name and not name)
                 return not is_idle or self._acts(statement)
         return self._acts(statement)
 
@@ -188,13 +188,13 @@ class Effects:
         if type(syntax) is ir.Block:
             return any(self.stops(statement.beside(each)) for each in _certain(syntax.body))
         nodes = self._flow.callee_nodes(statement)
-        return bool(nodes) and all(map(self._may_stop, nodes)) and self._of_callees(statement, self._always_stops, all)
+        return bool(nodes) and all(map(self.may_stop, nodes)) and self._of_callees(statement, self._always_stops, all)
 
-    def _may_stop(self, function: Node) -> bool:
+    def may_stop(self, function: Node) -> bool:
         """By its names and its macros' names, so that not every callee is parsed."""
         macros = (each for each in self._flow.program.graph.callees(function) if each.kind == "macro")
         names = function.names.union(*(each.names for each in macros))
-        return any(name in ("throw", "asm") or _is_stop(name) or _is_check(name) for name in names)
+        return any(name in ("throw", "asm") or _is_stop(name) or is_check(name) for name in names)
 
     def _always_stops(self, function: Scope) -> bool:
         return any(self.stops(Expression(each, function)) for each in _certain(statements_of(function)))
@@ -208,7 +208,7 @@ class Effects:
         if not isinstance(syntax, ir.Call | ir.Name):
             return False
         name = self._flow.library_name(statement.beside(syntax))
-        tests = syntax.arguments[:1] if isinstance(syntax, ir.Call) and _is_check(name) else ()
+        tests = syntax.arguments[:1] if isinstance(syntax, ir.Call) and is_check(name) else ()
         return _is_stop(name) or any(literal_truth(each) is False for each in tests)
 
     def _of_callees(
@@ -235,7 +235,7 @@ def _is_stop(name: str) -> bool:
 
 
 @cache
-def _is_check(name: str) -> bool:
+def is_check(name: str) -> bool:
     return re.fullmatch(language().check_pattern, name) is not None
 
 

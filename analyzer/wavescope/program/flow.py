@@ -3,7 +3,7 @@
 The order of statements is not looked at, so a variable has every value that is assigned to it anywhere.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -26,6 +26,16 @@ class Expression(NamedTuple):
     def beside(self, syntax: ir.Syntax) -> "Expression":
         """Another part of the same function."""
         return Expression(syntax, self.scope)
+
+    def is_within(self, outer: ir.Syntax) -> bool:
+        return outer is self.syntax or outer in self.scope.ancestors(self.syntax)
+
+    def with_casts(self) -> "Expression":
+        """The outermost cast of it, or else itself."""
+        place = self
+        while type(parent := place.parent) is ir.Cast and parent.operand is place.syntax:
+            place = place.beside(parent)
+        return place
 
 
 def name_of(syntax: ir.Syntax | None) -> str:
@@ -54,6 +64,11 @@ def access_path(syntax: ir.Syntax) -> list[ir.Syntax]:
                 path.append(inner)
             case _:
                 return path
+
+
+def accessed_name(address: ir.Syntax) -> str:
+    """The `b` of `&a.b[i]`."""
+    return next(filter(None, map(name_of, access_path(address))), "")
 
 
 def returned(scope: Scope) -> list[Expression]:
@@ -99,6 +114,10 @@ class Flow:
         if found and type(found.syntax) is ir.Enum:
             return next((Declaration(e, found.scope) for e in found.syntax.members if e.name == name_of(syntax)), None)
         return found if found and type(found.syntax) is ir.Variable else None
+
+    def root_variable(self, expression: Expression) -> Declaration | None:
+        """The `a` of `&a.b[i]`."""
+        return self.variable(expression.beside(access_path(expression.syntax)[-1]))
 
     def _references(self, variable: Declaration) -> list[Expression]:
         """Every name and member access that stands for a variable."""
@@ -199,6 +218,8 @@ class Flow:
                 return self.reads(Declaration(parent, scope))
             case ir.Assignment() if parent.right is value.syntax:
                 return self.reads_of(value.beside(parent.left))
+            case ir.Asm() if value.syntax in parent.outputs:
+                return [each for each in self.reads_of(value) if each != value]
             case ir.Jump(kind="return") if scope.node and _function_of(parent, scope) is scope.root:
                 return self.calls_of(scope.node, scope.view)
             case ir.Call() if value.syntax in parent.arguments:
@@ -211,6 +232,17 @@ class Flow:
                     for read in self.reads(Declaration(parameter, callee))
                 ]
         return []
+
+    def spread(self, value: Expression, carries: Callable[[Expression], bool]) -> Iterator[Expression]:
+        """Every expression that a value comes to. `carries` says whether an operand hands it on to its parent."""
+        pending, seen = [value], {value}
+        for place in pending:
+            yield place
+            parent = place.parent
+            is_carried = parent and (type(parent) is ir.Cast or carries(place))
+            fresh = [place.beside(parent)] if parent and is_carried else self.receivers(place)
+            pending += (each for each in fresh if each not in seen)
+            seen.update(fresh)
 
     def reads(self, variable: Declaration) -> list[Expression]:
         return [each for each in self.references(variable) if not is_overwritten(each)]

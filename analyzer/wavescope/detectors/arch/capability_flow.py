@@ -1,158 +1,129 @@
 """Follows a device's compute capability from where it is read to the comparisons that test it."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wavescope.detectors.arch.declarations import local_variable, variable
-from wavescope.detectors.arch.tokens import call_arguments, follows, is_code, receiver
-from wavescope.detectors.detection import Context
+from wavescope.detectors.reading import Build
 from wavescope.knowledge.features import feature_table
-from wavescope.model import FileNote
-from wavescope.program import Node, Program, Site
+from wavescope.program.flow import Expression, access_path, name_of, without_casts
+from wavescope.program.scopes import Scope
 from wavescope.program.views import mentions_amd
-from wavescope.syntax.masking import blank
-from wavescope.syntax.words import identifiers
+from wavescope.syntax import ir
+from wavescope.syntax.walking import walk
 
-NO_COMPARISON = re.compile(r"->|<<|>>|::|\w+_cast\s*<[^<>]*>|(?<=\w)<[\w:, ]+>(?=[({])")
-_CLAUSE_END = re.compile(r"&&|\|\||[?:,;{}#]|(?<![=!<>])=(?!=)|\breturn\b|\b(?:if|while)\s*\(")
-COMPARISON = re.compile(r"[=!<>]=|[<>]")
-_ASSIGNED = re.compile(r"(\w+)\s*(?:\[[^\]]*\]\s*)?(?<![=!<>])[+|]?=(?!=)[^,=]*\Z")
-_CALLED = re.compile(r"\b(?!return|int\b|unsigned\b|u?int\d+_t)\w+\s*\([^()]*\Z")
-_SCALED = re.compile(r"\*\s*(10+)\b|\b(10+)\s*\*|<<\s*(\d)\b")
-_MOST_PLACES = 2000
+COMPARISONS = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}  # with their sides swapped
+
+_DEEPEST_ALIAS = 6
 
 
 class Test(NamedTuple):
-    site: Site
-    scale: int  # what the major version has been multiplied by, as in `major * 10 + minor`; 0 if nothing was seen
+    at: Expression  # a comparison, or a `switch`
+    operator: str  # with the capability on its left
+    others: list[Expression]  # what it is compared with
+    scale: int  # what the major version has been multiplied by, as in `major * 10 + minor`
 
 
-def capability_tests(context: Context) -> Iterator[tuple[Site, list[Test]]]:
+def capability_tests(build: Build) -> Iterator[tuple[Expression, list[Test]]]:
     """For each function that reads the capability: where it does, and the tests that the value reaches."""
-    by_reader: dict[object, list[Site]] = {}
-    for source in _sources(context.program):
-        if not _knows_amd(source):
-            by_reader.setdefault(source.owner or source.file, []).append(source)
-    seen: set[Site] = set()
+    by_reader: dict[Scope, list[tuple[Expression, Expression]]] = {}
+    for origin, value in _sources(build):
+        if not _knows_amd(origin, build):
+            by_reader.setdefault(origin.scope, []).append((origin, value))
+    seen: set[Expression] = set()
     for sources in by_reader.values():
-        yield sources[0], [test for test in _tests_reached(sources, seen, context) if not _knows_amd(test.site)]
+        tests = _tests_reached([value for _, value in sources], seen, build)
+        yield sources[0][0], [test for test in tests if not _knows_amd(test.at, build)]
 
 
-def _sources(program: Program) -> Iterator[Site]:
+def _sources(build: Build) -> Iterator[tuple[Expression, Expression]]:
+    """Where it is asked for, and each place where the answer is read."""
     known = feature_table().capability
-    yield from (site for site in program.occurrences(["major"]) if _holds_properties(receiver(site), program))
-    for site in program.occurrences([*known.attributes, *known.getters]):
-        statement = site.statement()
-        outputs = list(re.finditer(r"\(\s*&?\s*(?:\w+(?:\.|->))*(\w+)\s*,", statement.code))
-        if outputs and is_code(site):
-            start, end = outputs[0].span(1)
-            yield from _later_uses(Site(site.file, statement.start + start, statement.start + end), program)
+    is_asked = not build.program.names.isdisjoint(known.property_types | known.property_getters)
+    for scope in build.functions(["major"]) if is_asked else ():
+        for member in scope.all(ir.Member):
+            if member.name == "major" and _holds_properties(Expression(member.object, scope), build, 0):
+                yield (place := Expression(member, scope)), place
+    for scope in build.functions([*known.attributes, *known.getters]):
+        for call in scope.all(ir.Call):
+            if name_of(call) in known.getters or any(name_of(each) in known.attributes for each in call.arguments):
+                place = Expression(call, scope)
+                outputs = [each for each in call.arguments[:1] if name_of(each) not in known.attributes]
+                is_returned = not outputs or (build.flow.callee_nodes(place) and type(outputs[0]) is not ir.Unary)
+                reads = [place] if is_returned else build.flow.reads_of(place.beside(outputs[0]))
+                yield from ((place, each) for each in reads if not each.is_within(call) or is_returned)
 
 
-def _holds_properties(name: Site | None, program: Program) -> bool:
-    if name is None:
+def _holds_properties(value: Expression, build: Build, depth: int) -> bool:
+    """By the type that is written for a variable or a function's result."""
+    known, flow = feature_table().capability, build.flow
+    named = next((each for each in access_path(value.syntax) if name_of(each)), None)
+    if named is None or depth > _DEEPEST_ALIAS:
         return False
-    if call_arguments(name) is not None:
-        return _returns_properties(name.code, name, program)
-    found = variable(name.code, name, program)
-    if found is None:
+    place = value.beside(named)
+    if type(named) is ir.Call:
+        if name_of(named) in ("at", "front", "back", "get") and type(named.callee) is ir.Member:
+            return _holds_properties(value.beside(named.callee.object), build, depth + 1)
+        declared = build.program.symbols.declared(name_of(named), value.scope.file)
+        scopes = [*flow.callees(place), *(s for each in declared for s in flow.scopes.declared(each, value.scope.view))]
+        results = (Expression(r, each) for each in scopes if type(each.root) is ir.Function and (r := each.root.result))
+        return name_of(named) in known.property_getters or any(_names_properties(each, build, 0) for each in results)
+    variable = flow.variable(place)
+    if variable is None or type(written := variable.syntax) is not ir.Variable or written.type is None:
         return False
-    if found.type == "auto":
-        return any(_returns_properties(word, name, program) for word in identifiers(found.initializer))
-    return not feature_table().capability.property_types.isdisjoint(identifiers(found.type))
+    if written.value and any(name_of(each) == "auto" for each in walk(written.type)):
+        return _holds_properties(Expression(written.value, variable.scope), build, depth + 1)
+    return _names_properties(Expression(written.type, variable.scope), build, 0)
 
 
-def _returns_properties(name: str, at: Site, program: Program) -> bool:
-    known = feature_table().capability
-    functions = (node for nodes in program.symbols.functions.get(name, {}).values() for node in nodes)
-    heads = [node.file.code[node.start : node.facts.name_start] for node in functions]
-    heads += [
-        home.code[facts.start : facts.body_start or facts.end]
-        for home, facts in program.symbols.declared(name, at.file)
-    ]
-    return name in known.property_getters or any(
-        not known.property_types.isdisjoint(identifiers(head)) for head in heads
-    )
+def _names_properties(written: Expression, build: Build, depth: int) -> bool:
+    for name in (each for each in walk(written.syntax) if type(each) is ir.Name):
+        if name.name in feature_table().capability.property_types:
+            return True
+        found = build.flow.scopes.lookup(name, written.scope) if depth < _DEEPEST_ALIAS else None
+        alias = found and type(found.syntax) is ir.Alias and Expression(found.syntax.type, found.scope)
+        if alias and _names_properties(alias, build, depth + 1):
+            return True
+    return False
 
 
-def _tests_reached(sources: list[Site], seen: set[Site], context: Context) -> Iterator[Test]:
-    pending, before = [(source, 0) for source in sources], len(seen)
+def _tests_reached(sources: list[Expression], seen: set[Expression], build: Build) -> Iterator[Test]:
+    pending = [(source, 1) for source in sources]
     for place, scale in pending:
-        if len(seen) - before > _MOST_PLACES:
-            reason = f"the compute capability reaches more than {_MOST_PLACES:,} places, and was not followed further"
-            context.partial.append(FileNote(path=place.file.path, reason=reason))
-            return
         if place in seen:
             continue
         seen.add(place)
-        if test := _test_around(place):
-            yield Test(test, scale or _scale(test))
-        elif any(context.program.is_live(place, target) for target in context.targets):
-            scale = scale or _scale(place.statement())
-            pending += ((use, scale) for use in _flows_to(place, context.program))
+        match parent := place.parent:
+            case ir.Switch():
+                yield Test(place.beside(parent), "==", [place.beside(c.label) for c in parent.cases if c.label], scale)
+            case ir.Binary(operator=operator) if type(parent) is ir.Binary:
+                is_left = parent.left is place.syntax
+                other = place.beside(parent.right if is_left else parent.left)
+                if operator in COMPARISONS:
+                    yield Test(place.beside(parent), operator if is_left else COMPARISONS[operator], [other], scale)
+                elif factor := _factor(operator, other, is_left, build):
+                    pending.append((place.beside(parent), scale * factor))
+            case ir.Cast() | ir.Braces(items=[_]):
+                pending.append((place.beside(parent), scale))
+            case ir.Conditional() if type(parent) is ir.Conditional and parent.condition is not place.syntax:
+                pending.append((place.beside(parent), scale))
+            case ir.Call(arguments=[_]) if build.flow.typing.name_of(parent.callee, place.scope):
+                pending.append((place.beside(parent), scale))
+            case _:
+                pending += ((each, scale) for each in build.flow.receivers(place))
 
 
-def _scale(expression: Site) -> int:
-    found = _SCALED.search(expression.code)
-    return 0 if found is None else 1 << int(found[3]) if found[3] else int(found[1] or found[2])
+def _factor(operator: str, other: Expression, is_left: bool, build: Build) -> int:
+    """0 if the result is no capability."""
+    if operator in ("+", "|"):
+        return 1
+    number = build.bounds.constant(other.beside(without_casts(other.syntax))) or 0
+    return number if operator == "*" else 1 << number if operator == "<<" and is_left and 0 < number < 32 else 0
 
 
-def _test_around(place: Site) -> Site | None:
-    """The comparison or the `switch` that a value is an operand of."""
-    statement = place.statement()
-    code = NO_COMPARISON.sub(lambda match: blank(match[0]), statement.code)
-    offset = place.start - statement.start
-    start = max((mark.end() for mark in _CLAUSE_END.finditer(code, 0, offset)), default=0)
-    after = _CLAUSE_END.search(code, offset)
-    end, depth = after.start() if after else len(code), 0
-    for position in range(start, end):
-        depth += (code[position] == "(") - (code[position] == ")")
-        if depth < 0 and position >= offset:
-            end = position
-            break
-    clause = code[start:end]
-    if not COMPARISON.search(clause) and not re.search(r"\bswitch\b", clause):
-        return None
-    if clause.count("(") > clause.count(")"):  # the first argument of a check
-        start += clause.index("(") + 1
-    start += len(code[start:end]) - len(code[start:end].lstrip())
-    return Site(place.file, statement.start + start, statement.start + len(code[:end].rstrip()))
-
-
-def _flows_to(place: Site, program: Program) -> list[Site]:
-    """Where a value is next read, once it has been assigned or returned."""
-    statement, owner = place.statement(), place.owner
-    before = place.file.code[statement.start : place.start]
-    if _CALLED.search(before):
-        return []
-    if assigned := _ASSIGNED.search(before):
-        start, end = assigned.span(1)
-        return _later_uses(Site(place.file, statement.start + start, statement.start + end), program)
-    return _calls_of(owner, program) if owner and re.search(r"\breturn\b", before) else []
-
-
-def _calls_of(function: Node, program: Program) -> list[Site]:
-    return [call for caller in program.graph.callers(function) for call in caller.find(function.name) if is_code(call)]
-
-
-def _later_uses(name: Site, program: Program) -> list[Site]:
-    """Of a local variable, those in its function; of a global or a field, those in every file that sees it."""
-    owner = name.owner
-    if owner and not receiver(name) and (owner.kind == "macro" or local_variable(name.code, name)):
-        return [use for use in name.file.find(name.code, name.end, owner.end) if not follows(use, ".", "->")]
-    homes = {each.file for each in program.symbols.declared(name.code, name.file)}
-    if len(homes) != 1:
-        return []
-    uses = (use for use in program.occurrences([name.code]) if use.owner and use != name)
-    visible = (use for use in uses if not homes.isdisjoint(program.visibility.included_by(use.file)))
-    return [use for use in visible if receiver(use) or not local_variable(use.code, use)]
-
-
-def _knows_amd(place: Site) -> bool:
+def _knows_amd(place: Expression, build: Build) -> bool:
     """Whether the code was written for AMD GPUs."""
-    branches, number = place.file.facts.branches, place.file.branch_at(place.start)
-    condition = branches[number].condition if number >= 0 else ""
-    return (mentions_amd(condition) and "!" not in condition) or bool(
-        place.owner and "gcnArchName" in place.owner.names
-    )
+    for site in build.sites(place)[:1]:
+        branches, number = site.file.facts.branches, site.file.branch_at(site.start)
+        if number >= 0 and mentions_amd(branches[number].condition) and not build.program.is_live(site, None):
+            return True
+    return bool(place.scope.node and "gcnArchName" in place.scope.node.names)

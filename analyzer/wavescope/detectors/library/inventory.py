@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from wavescope.detectors.detection import Context
+from wavescope.detectors.findings import shared_locator
 from wavescope.detectors.library.uses import Use, library_uses
 from wavescope.knowledge.catalogue import ApiFact, answer_for
 from wavescope.knowledge.libraries import Library
@@ -33,6 +34,9 @@ def _summary(library: Library, uses: Sequence[Use], context: Context) -> Library
         mapped_uses=len(counted) - sum(gap.uses for gap in gaps),
         guarded_uses=sum(not use.is_seen for use in counted),
         gaps=gaps,
+        occurrences=context.shared(shared_locator).occurrences(
+            ((use.fact.name, use.site) for use in counted), {use.site for use in counted if not use.is_seen}
+        ),
         kernels=sorted(kernel.id for kernel in kernels),
     )
 

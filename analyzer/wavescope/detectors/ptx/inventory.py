@@ -3,6 +3,7 @@
 from collections import Counter
 
 from wavescope.detectors.detection import Context
+from wavescope.detectors.findings import shared_locator
 from wavescope.detectors.ptx.analysis import Statement, ptx_statements
 from wavescope.knowledge.ptx import Family, hardness
 from wavescope.model import PtxReplacement, PtxUse
@@ -21,7 +22,7 @@ def ptx_inventory(context: Context) -> list[PtxUse]:
 
 
 def _use(context: Context, family: Family, statements: list[Statement]) -> PtxUse:
-    sites = {each.asm.site for each in statements}
+    named = {each.asm.site: each.instructions[0].name for each in statements}
     failing = {each.asm.site for each in statements if not all(each.guards.values())}
     names = Counter(each.instructions[0].name for each in statements)
     owners = filter(None, {each.asm.place.owner for each in statements})
@@ -30,8 +31,11 @@ def _use(context: Context, family: Family, statements: list[Statement]) -> PtxUs
     return PtxUse(
         family=family.id,
         title=family.title,
-        statements=len(sites),
-        guarded_statements=len(sites - failing),
+        statements=len(named),
+        guarded_statements=len(named.keys() - failing),
+        occurrences=context.shared(shared_locator).occurrences(
+            ((name, site) for site, name in named.items()), named.keys() - failing
+        ),
         instructions=sorted(name for name, _ in names.most_common(_MOST_INSTRUCTIONS)),
         targets={name: PtxReplacement(kind=port.kind, replacement=port.replacement) for name, port in ports.items()},
         kernels=sorted(kernel.id for kernel in kernels if not kernel.file.external),
