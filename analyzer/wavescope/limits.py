@@ -17,3 +17,4 @@ MAX_CALLER_LEVELS = 6  # above a launcher
 MAX_CACHE_BYTES = 1 << 30  # of the whole cache
 MAX_BUILD_FILE_BYTES = 2 << 20
 MAX_BUILD_STEPS = 500_000  # commands and words, per reading of a project's build files
+MAX_FIX_ROUNDS = 6  # of patching and auditing again

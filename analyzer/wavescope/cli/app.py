@@ -13,6 +13,7 @@ from wavescope.version import VERSION
 # The summaries stand here so that `--help` imports no command. One without a summary is hidden.
 COMMANDS = {
     "audit": "Audit a CUDA source tree.",
+    "fix": "Make the mechanical edits of the port.",
     "report": "Render a saved audit in another format.",
     "kernel": "Give the porting brief of one kernel.",
     "explain": "Explain a rule, a CUDA symbol or a PTX instruction.",

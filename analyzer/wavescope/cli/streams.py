@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
@@ -38,6 +38,13 @@ def tell(message: str, kind: str = "") -> None:
             print(f"wavescope: {label}{terminal.paint(message)}", file=sys.stderr, flush=True)
 
 
+def write_remarks(render: Callable[[Terminal], str]) -> None:
+    """Several lines on stderr, laid out for it."""
+    with suppress(OSError):
+        if sys.stderr is not None:
+            print(render(_terminal_of(sys.stderr)), end="", file=sys.stderr, flush=True)
+
+
 def write_result(text: str | Iterable[str], output: Path | None = None, *, for_people: bool = True) -> None:
     """Write to `output` or stdout. Text for people follows the locale there; all else is UTF-8."""
     parts = [text] if isinstance(text, str) else text
@@ -45,14 +52,14 @@ def write_result(text: str | Iterable[str], output: Path | None = None, *, for_p
         from wavescope.runtime.output import write_whole
 
         write_whole(output, parts)
-    elif sys.stdout is None:
-        raise WavescopeError("cannot write to stdout: it is closed")
     else:
-        encoding = sys.stdout.encoding if for_people else "utf-8"
-        _write_stdout(part.encode(encoding, "backslashreplace") for part in parts)
+        encoding = sys.stdout.encoding if for_people and sys.stdout else "utf-8"
+        write_bytes(part.encode(encoding, "backslashreplace") for part in parts)
 
 
-def _write_stdout(parts: Iterable[bytes]) -> None:
+def write_bytes(parts: Iterable[bytes]) -> None:
+    if sys.stdout is None:
+        raise WavescopeError("cannot write to stdout: it is closed")
     try:
         for part in parts:
             rest = memoryview(part)

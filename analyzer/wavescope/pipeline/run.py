@@ -14,11 +14,13 @@ from wavescope.discover import discover, read_build
 from wavescope.effort import estimate_effort, judge_routes
 from wavescope.errors import WavescopeError
 from wavescope.facts.collection import collect_facts
+from wavescope.fixes.plan import Plan
 from wavescope.knowledge.rules import load_rule
 from wavescope.knowledge.targets import Target, version_text, within_releases
 from wavescope.model import ANALYSIS_VERSION, Audit, RuleInfo, TargetInfo
 from wavescope.pipeline.coverage import describe_coverage
 from wavescope.pipeline.entry import Reach, check_entries, resolve_entries
+from wavescope.pipeline.fixable import plan_fixes
 from wavescope.pipeline.repeated_launches import add_repeated_launches
 from wavescope.pipeline.scope import describe_scope
 from wavescope.pipeline.structure import describe_functions, describe_kernels
@@ -54,11 +56,11 @@ def run_audit(
     *,
     on_read: Callable[[Path], object] | None = None,
     overlay: Mapping[str, bytes] | None = None,
-    review: Callable[[Audit, Context], object] | None = None,
+    on_plan: Callable[[Plan], object] | None = None,
 ) -> Audit:
     """`on_read` is told of each source that was read, wherever it lies.
 
-    `overlay` holds sources in place of the disk's. `review` may add to the findings before their effort is estimated.
+    `overlay` holds sources in place of the disk's. `on_plan` is given the fixes that were found.
     """
     progress = progress or (lambda stage, done, total: None)
     tree = discover(path, settings.excludes, settings.include_dirs)
@@ -93,8 +95,12 @@ def run_audit(
     mark_statement_lines(findings, program)
     assign_fingerprints(findings)
     kernels = describe_kernels(context)
+    findings = reach.findings(findings) if reach else findings
+    plan = plan_fixes(findings, context, reach)
+    if on_plan:
+        on_plan(plan)
     if reach:
-        findings, kernels, context = reach.findings(findings), reach.only(kernels), reach.narrowed(context)
+        kernels, context = reach.only(kernels), reach.narrowed(context)
     audit = Audit(
         tool_version=VERSION,
         analysis_version=ANALYSIS_VERSION,
@@ -115,8 +121,6 @@ def run_audit(
     if reach:
         audit.scope.functions = sorted(node.id for node in reach.nodes)
         reach.trim_inventories(audit)
-    if review:
-        review(audit, context)
     estimate_effort(audit, context)
     audit.routes = judge_routes(audit, context)
     cache.trim()

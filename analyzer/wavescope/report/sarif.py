@@ -115,9 +115,34 @@ def _result(audit: Audit, finding: Finding, rule_index: int, most_locations: int
         result["properties"]["witness"] = finding.witness
     if related:
         result["relatedLocations"] = [{"id": id_, **_location(audit, place)} for id_, place in related.items()]
+    if finding.edits:
+        result["fixes"] = [_fix(audit, finding)]
     if finding.call_path:
         result["codeFlows"] = [{"threadFlows": [{"locations": _flow(audit, finding, most_locations)}]}]
     return result
+
+
+def _fix(audit: Audit, finding: Finding) -> Json:
+    replacements: dict[str, list[Json]] = {}
+    for edit in finding.edits:
+        last = edit.line + max(len(edit.before) - 1, 0)
+        end = len(edit.before[-1]) + 1 if edit.before else 1
+        replacements.setdefault(edit.path, []).append(
+            {
+                "deletedRegion": {"startLine": edit.line, "startColumn": 1, "endLine": last, "endColumn": end},
+                "insertedContent": {"text": "\n".join(edit.after) + ("" if edit.before else "\n")},
+            }
+        )
+    return {
+        "description": _message("Run `wavescope fix --write`: it makes these edits, and the others that they need."),
+        "artifactChanges": [
+            {"artifactLocation": _artifact(audit, path), "replacements": each} for path, each in replacements.items()
+        ],
+    }
+
+
+def _artifact(audit: Audit, path: str) -> Json:
+    return {"uri": quote(repository_path(audit, path)), "uriBaseId": "%SRCROOT%"}
 
 
 def _result_text(finding: Finding, anchor: Location, related: dict[int, Location]) -> str:
@@ -158,7 +183,7 @@ def _location(audit: Audit, place: Location, fallback_label: str = "") -> Json:
         end_column = max(len(place.excerpt), place.column) + 1
     location = {
         "physicalLocation": {
-            "artifactLocation": {"uri": quote(repository_path(audit, place.path)), "uriBaseId": "%SRCROOT%"},
+            "artifactLocation": _artifact(audit, place.path),
             "region": {
                 "startLine": place.line,
                 "startColumn": place.column,

@@ -1,8 +1,9 @@
 """Puts a brief into words."""
 
 from collections.abc import Iterator, Sequence
+from difflib import unified_diff
 
-from wavescope.model import Estimate, Finding, KernelEffort, Location, Rates
+from wavescope.model import Edit, Estimate, Finding, KernelEffort, Location, Rates
 from wavescope.report.brief.contents import Brief, Briefs
 from wavescope.report.brief.document import Block, Bullets, Heading, Listing, Paragraph, Table, as_markdown, as_text
 from wavescope.report.json import render_json
@@ -112,6 +113,14 @@ def _edit(number: int, finding: Finding, common: Briefs) -> Iterator[Block]:
     yield Heading(3, f"{number}. {finding.message}")
     yield Listing([line for place in finding.locations for line in _place(place)])
     yield Bullets(list(_advice(finding, common)))
+    if finding.edits:
+        yield Paragraph("`wavescope fix` mends this. Here is its patch at these places; it may need the rest too:")
+        yield Listing([line for edit in finding.edits for line in _diff(edit)])
+
+
+def _diff(edit: Edit) -> list[str]:
+    lines = unified_diff(edit.before, edit.after, n=len(edit.before), lineterm="")
+    return [f"@@ {edit.path}:{edit.line}", *list(lines)[3:]]
 
 
 def _place(place: Location) -> Sequence[str]:

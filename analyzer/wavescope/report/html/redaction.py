@@ -61,6 +61,7 @@ def _in_general_terms(finding: Finding, rules: dict[str, RuleInfo]) -> Finding:
         target_fixes={},
         status_reason="",
         witness=None,
+        edits=[],
         locations=[replace(location, excerpt="", continuation=[], label="") for location in finding.locations],
     )
 

@@ -96,6 +96,8 @@ class Diagnostics:
             self._explained.add(finding.rule)
             yield "why", rule.why
         yield from _fixes(finding)
+        if finding.fixable:
+            yield "or run", "`wavescope fix`, which mends this"
         if finding.kernels:
             names = list(dict.fromkeys(self._kernel_names.get(kernel, kernel) for kernel in finding.kernels))
             listed = some_of(names, len(names) if self._show_all else _MOST_KERNELS)

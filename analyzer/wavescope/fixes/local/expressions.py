@@ -1,0 +1,81 @@
+"""Conversions that nvcc makes by itself, written out."""
+
+import re
+from collections.abc import Iterator
+
+from wavescope.detectors.arch.tokens import call_arguments
+from wavescope.fixes.branching import indentation
+from wavescope.fixes.fix import Part, Replacement, Request
+from wavescope.model import Finding
+from wavescope.program import Site
+from wavescope.syntax.brackets import arguments
+
+_NAME = re.compile(r"\w+")
+_ZEROS = re.compile(r"\{[\s,]*(?:(?:0+\.?0*|\.0+)[fFuUlL]*[\s,]*)*+\}")
+_LENGTH = re.compile(r"`[a-z]+([1-4])`")
+_ZEROED_ARRAY = re.compile(
+    r"(?:(?:unsigned|signed|char|short|int|long|float|double|bool|size_t|u?int\d+_t)\s+)+"
+    r"(?P<name>\w+)(?P<lengths>(?:\s*\[[^\]]*\])+)\s*=?\s*(?P<list>\{[^{}]*\})\s*;"
+)
+_IN_MACRO = "other uses of its macro may have other types"
+
+
+def _every_site(request: Request, finding: Finding) -> list[Site]:
+    lines = {(site.file, site.line) for site in request.sites(finding)}
+    found = (each for each in request.detections(finding.rule) if each.message == finding.message)
+    sites = (site for each in found for site in each.sites)
+    return list(dict.fromkeys(site for site in sites if site.role == "edit" and (site.file, site.line) in lines))
+
+
+def _cast(value: Site, type_: str) -> tuple[Part, ...]:
+    if value.owner and value.owner.kind == "macro":
+        return (_IN_MACRO,)
+    end = value.start + len(value.code.rstrip())
+    return Replacement.before(value, f"static_cast<{type_}>("), Replacement(value.file, end, end, ")")
+
+
+def narrowing(request: Request, finding: Finding) -> Iterator[Part]:
+    for site in _every_site(request, finding):
+        yield from _cast(site, finding.subject)
+
+
+def mixed_minimum(request: Request, finding: Finding) -> Iterator[Part]:
+    for site in _every_site(request, finding):
+        name = _NAME.match(site.code)
+        values = call_arguments(site.spanning(site.start, site.start + name.end())) if name else None
+        if not name or name[0] not in ("min", "max") or not values:
+            yield _IN_MACRO
+        else:
+            yield from (part for value in values for part in _cast(value, finding.subject))
+
+
+def vector_initializer(request: Request, finding: Finding) -> Iterator[Part]:
+    """CUDA's vectors are plain structures, whose elements are zero unless they are given."""
+    for site in _every_site(request, finding):
+        code, length = site.code, _LENGTH.search(finding.message)
+        if not code.startswith("{") or (site.owner and site.owner.kind == "macro"):
+            yield _IN_MACRO
+        elif finding.subject == "half2":
+            yield Replacement.before(site, "__half2")
+        elif finding.subject in ("flat", "partial") and _ZEROS.fullmatch(code):
+            yield Replacement.of(site, "{}")
+        elif finding.subject in ("partial", "spread") and length:
+            end = site.start + len(code[:-1].rstrip().rstrip(",").rstrip())
+            yield Replacement(
+                site.file, end, end, ", 0" * (int(length[1]) - len(arguments(code.rstrip("}, \n") + "}", 0)))
+            )
+        else:
+            yield "which items make up each vector takes a reader"
+
+
+def runtime_array(request: Request, finding: Finding) -> Iterator[Part]:
+    for site in request.sites(finding):
+        code = site.file.code
+        statement = site.spanning(site.file.statement_start(site.start), code.find(";", site.start) + 1)
+        found = _ZEROED_ARRAY.fullmatch(statement.code)
+        if not found or not _ZEROS.fullmatch(found["list"]) or site.file.directive_at(site.start):
+            yield "only an array of numbers that starts as zeros has a plain equivalent"
+            continue
+        indent = indentation(request.sources[site.file].text, statement)
+        fill = f";\n{indent}__builtin_memset({found['name']}, 0, sizeof {found['name']});"
+        yield Replacement(site.file, statement.start + found.end("lengths"), statement.end, fill)

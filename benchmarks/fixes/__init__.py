@@ -1,0 +1,1 @@
+"""What `wavescope fix` makes of whole programs and of real trees."""
