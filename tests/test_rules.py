@@ -8,13 +8,14 @@ from wavescope.knowledge.rules import all_rules, rule_ids
 from wavescope.knowledge.targets import all_targets, parse_version, target_table
 
 FILE_NAMES = {"cuda": "a.cu", "cmake": "CMakeLists.txt", "make": "Makefile", "python": "setup.py", "ptx": "a.ptx"}
+BESIDE_A_SCRIPT = "#include <thrust/sort.h>\n__global__ void empty() {}\n"
 
 
 def audit_example(rule, example):
     targets = all_targets()
     releases = ["7.2", *target_table().releases]
     rocm = next(each for each in releases if any(rule.holds_for(target, parse_version(each)) for target in targets))
-    files = {"a.cu": "__global__ void empty() {}\n", FILE_NAMES[example.language]: example.code}
+    files = {"a.cu": BESIDE_A_SCRIPT, FILE_NAMES[example.language]: example.code}
     return audit_sources(files, [target.id for target in targets], rocm)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Kind = Literal["source", "ptx", "cmake", "make", "python", "other"]  # other: a source may include it
+Kind = Literal["source", "ptx", "cmake", "make", "msbuild", "python", "other"]  # other: a source may include it
 
 GPU_SUFFIXES = frozenset({"cu", "hip"})
 UNIT_SUFFIXES = GPU_SUFFIXES | {"c", "cc", "cpp", "cxx", "c++"}
@@ -28,6 +28,7 @@ _BY_SUFFIX: dict[str, Kind | None] = {
     "cmake": "cmake",
     "mk": "make",
     "mak": "make",
+    "vcxproj": "msbuild",
 }
 _BY_NAME: dict[str, Kind] = {"cmakelists.txt": "cmake", "makefile": "make", "gnumakefile": "make", "setup.py": "python"}
 

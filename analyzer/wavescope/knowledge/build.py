@@ -32,6 +32,8 @@ class BuildTable(Struct, frozen=True, forbid_unknown_fields=True):
     sources: tuple[str, ...]
     vocabulary: Vocabulary
     architecture_flags: tuple[str, ...]
+    need_cxx17: tuple[str, ...]
+    msbuild_switches: dict[str, str]
     flag: tuple[NvccFlag, ...]
     links: dict[str, tuple[str, ...]]
 

@@ -21,7 +21,7 @@ class WorkTree:
 
     def leaves_out(self, path: str) -> bool:
         """Whether a file is there, but is none of the audited ones."""
-        is_found_by_name = kind_of(path) in ("source", "ptx", "cmake", "make", "python") and not path.startswith("../")
+        is_found_by_name = kind_of(path) not in (None, "other") and not path.startswith("../")
         return is_found_by_name and os.path.lexists(self.folder / path) and path not in self._discovered
 
     def lines_like(self, place: Location) -> list[int]:

@@ -1,1 +1,1 @@
-"""What has to change in CMake files, Makefiles and setup.py."""
+"""What has to change in build scripts."""

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from wavescope.detectors.detection import Context, Detection, detector
@@ -44,15 +45,13 @@ def nvidia_only_words(context: Context) -> Iterator[Detection]:
         verdict = _judge(use)
         if verdict and (verdict.fails or use.reach in ("unported", "never")):
             groups[verdict.rule, "surely" if use.reach == "unported" else use.reach][use] = verdict
-    paths = {use.path for group in groups.values() for use in group}
-    files = {path: _script(context, path) for path in paths}
     for (rule, reach), group in groups.items():
         names = dict.fromkeys(name for verdict in group.values() for name in verdict.names)
         fails = any(verdict.fails for verdict in group.values())
         yield Detection(
             rule=rule,
             message=_MESSAGES[rule].format(_listing(names) or "chosen when it runs"),
-            sites=[_site(files[use.path], use) for use in group],
+            sites=[site_in_script(use, context) for use in group],
             fix=_fix(rule, group.values(), context),
             confidence="low" if reach == "possibly" else "high" if fails else "medium",
             guarded_by="the project's AMD build does not use these lines" if reach == "never" else "",
@@ -99,14 +98,19 @@ def _fix(rule: str, verdicts: Iterable[_Verdict], context: Context) -> str:
     return {_FLAG: f"In the AMD build, {advice}.", _LIBRARY: f"In the AMD build, replace {advice}."}.get(rule, "")
 
 
-def _script(context: Context, path: str) -> SourceFile:
-    with suppress(WavescopeError):
-        return SourceFile.plain(path, decode(context.tree.read(path)))
-    return SourceFile.plain(path, "")
+def _script_reader(context: Context) -> Callable[[str], SourceFile]:
+    @cache
+    def read(path: str) -> SourceFile:
+        with suppress(WavescopeError):
+            return SourceFile.plain(path, decode(context.tree.read(path)))
+        return SourceFile.plain(path, "")
+
+    return read
 
 
-def _site(file: SourceFile, use: BuildUse) -> Site:
+def site_in_script(use: BuildUse, context: Context) -> Site:
     """The word where its line spells it out, and else the line."""
+    file = context.shared(_script_reader)(use.path)
     line = min(use.line, len(file.line_starts) - 1)
     start, end = file.line_starts[line - 1], file.line_starts[line] - 1
     text = file.code[start:end]

@@ -58,6 +58,8 @@ def _use_properties(machine: Machine, words: Value) -> None:
         elif name == "CUDA_ARCHITECTURES":
             if machine.world.vendor == "nvidia":
                 machine.use("architecture", (word,))
+        elif name in ("CUDA_STANDARD", "HIP_STANDARD"):
+            machine.use_standard(name, (word,))
         elif name in ("COMPILE_FLAGS", "COMPILE_OPTIONS"):
             machine.use("flag", (word,))
         elif name:

@@ -142,6 +142,8 @@ def _store(machine: Machine, name: str, value: Value) -> None:
     machine.variables.pop(UNSET + name, None)
     if name == "CMAKE_CUDA_ARCHITECTURES" and machine.world.vendor == "nvidia":
         machine.use("architecture", value)
+    elif name in ("CMAKE_CXX_STANDARD", "CMAKE_CUDA_STANDARD", "CMAKE_HIP_STANDARD"):
+        machine.use_standard(name, value)
     elif setting := _COMPILER_SETTING.fullmatch(name):
         vendor = switch_vendor(setting[1] or setting[2])
         if vendor in (None, machine.world.vendor) and not (machine.world.defaults and name.endswith("_DEBUG")):

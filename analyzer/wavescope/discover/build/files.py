@@ -4,7 +4,9 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any, TypeVar
 
 from wavescope import limits
@@ -19,6 +21,7 @@ ROOT = "/<root>"  # where scripts believe the tree to be
 _OBJECT_SUFFIXES = frozenset({"o", "obj", "lo"})
 _COMPILED_SUFFIXES = UNIT_SUFFIXES | _OBJECT_SUFFIXES
 _GPU_WORDS = re.compile(r"cuda|nvcc|rocm|hip(?<![a-z]hip)|\.cu\b")
+_RUNS_NVCC = (b"extra_cuda_cflags", b"CUDAExtension", b"nvcc'", b'nvcc"', b"nvcc -")
 _WILDCARD = re.compile(rf"[*?%{ANY}]")
 
 
@@ -75,6 +78,17 @@ class Files:
             if path in self.units:
                 self._by_stem[stem_of(path)].append(path)
                 self._by_place[posixpath.dirname(path), stem_of(path)].append(path)
+
+    @cached_property
+    def python_builds(self) -> list[str]:
+        """The Python files, other than a setup.py, that may run nvcc."""
+        return [path for path in self._tree.python_files if path not in self.scripts and self._may_run_nvcc(path)]
+
+    def _may_run_nvcc(self, path: str) -> bool:
+        with suppress(WavescopeError):  # reported with the Python files
+            content = self._tree.read(path).replace(b"\0", b"")  # as UTF-16 has between its letters
+            return suffix_of(path) == "py" and any(word in content for word in _RUNS_NVCC)
+        return False
 
     def text(self, path: str) -> str:
         if path not in self._texts:

@@ -15,7 +15,7 @@ from wavescope.discover.build.machine import Role, Trace
 from wavescope.discover.build.macros import Macros, agreed, attribute_defines
 from wavescope.discover.build.outer import outer_build_folder
 from wavescope.discover.build.parts import BuildParts, build_parts
-from wavescope.discover.build.projects import Project, read_projects
+from wavescope.discover.build.projects import Project, read_projects, read_side_builds
 from wavescope.discover.build.words import ANY, SPACE
 from wavescope.discover.find import list_files
 from wavescope.discover.tree import Tree, printable
@@ -58,7 +58,8 @@ def read_build(tree: Tree, cache: Cache | None = None) -> BuildKnowledge:
 
 def _read(tree: Tree, cache: Cache, outer: Path | None = None) -> BuildKnowledge:
     files = Files(tree)
-    knowledge = _read_scripts_safely(tree, files, cache) if tree.build_files else BuildKnowledge()
+    has_scripts = tree.build_files or files.python_builds
+    knowledge = _read_scripts_safely(tree, files, cache) if has_scripts else BuildKnowledge()
     beyond = _learn_from_outer_build(knowledge, tree, outer, cache) if outer else []
     knowledge.include_dirs += beyond
     if databases := read_databases(tree, files):
@@ -102,12 +103,13 @@ def _notes(problems: dict[str, str]) -> list[FileNote]:
 
 
 def _read_scripts_safely(tree: Tree, files: Files, cache: Cache) -> BuildKnowledge:
-    key = cache_key("build", *tree.sources, *tree.build_files, *map(files.text, tree.build_files))
+    scripts = (*tree.build_files, *files.python_builds)
+    key = cache_key("build", *tree.sources, *scripts, *map(files.text, scripts))
     if known := cache.get(key, BuildKnowledge):
         return known
     [result] = run_tasks(_read_scripts, [files], jobs=1)
     if isinstance(result, Failure):
-        return BuildKnowledge(unread=_notes(dict.fromkeys(tree.build_files, result.reason)))
+        return BuildKnowledge(unread=_notes(dict.fromkeys(scripts, result.reason)))
     if not files.problems:  # a file that could not be read has no text to be known by
         cache.put(key, result)
     return result
@@ -132,7 +134,7 @@ def _read_scripts(files: Files) -> BuildKnowledge:
         undefines=_only_for_nvidia(main),
         not_built=left_out_units(projects, files),
         include_dirs=[folder for project in main for folder in project.ported_trace.include_dirs],
-        uses=list(_uses(projects)),
+        uses=list(_uses(projects, list(read_side_builds(files)))),
         parts=build_parts(projects, files),
         unread=_notes(files.problems),
     )
@@ -183,12 +185,12 @@ def _recorded(databases: list[Database]) -> dict[str, Macros]:
     return {unit: agreed([each for database in databases for each in database.macros.get(unit, ())]) for unit in units}
 
 
-def _uses(projects: list[Project]) -> Iterator[BuildUse]:
+def _uses(projects: list[Project], side_builds: list[Project]) -> Iterator[BuildUse]:
     ported_folders = {project.folder for project in projects if project.amd}
     reaches: dict[tuple[str, int, Role, str], Reach] = {}
-    for project in projects:
+    for project in (*projects, *side_builds):
         parts = project.folder.split("/")
-        is_ported = any("/".join(parts[:depth]) in ported_folders for depth in range(len(parts) + 1))
+        is_ported = project.amd or any("/".join(parts[:depth]) in ported_folders for depth in range(len(parts) + 1))
         for role, word in project.nvidia.uses:
             reaches.setdefault((word.path, word.line, role, word.text), "never" if is_ported else "unported")
         for role, word in project.amd.default_options.uses if project.amd else ():

@@ -29,7 +29,7 @@ from wavescope.discover.build.words import (
 from wavescope.discover.build.world import Vendor, World, named_vendor, same_text, switch_vendor
 from wavescope.knowledge.build import build_vocabulary
 
-Role = Literal["flag", "define", "library", "architecture", "toolchain"]
+Role = Literal["flag", "define", "library", "architecture", "toolchain", "standard"]
 Jump = Literal["return", "break", "continue"]
 Action = Callable[[], object]
 Guards = frozenset[int]  # the unknown conditions that a way through a script has passed
@@ -246,6 +246,11 @@ class Machine:
         if vendor == "nvidia":
             self.use("toolchain", (word,))
 
+    def use_standard(self, setting: str, value: Value) -> None:
+        """`setting` is CMake's variable or property for the C++ standard of a language."""
+        if switch_vendor(setting.removesuffix("_STANDARD")) in (None, self.world.vendor):
+            self.use("standard", tuple(word._replace(text=f"{setting}={word.text}") for word in value))
+
     def use_include_dirs(self, value: Value) -> None:
         self.trace.include_dirs.update(dict.fromkeys(locate(self.folder, word.text) for word in value))
 
@@ -257,6 +262,8 @@ class Machine:
             text, pending = pending + word.text, ""
             if text in ("-D", "-I", "-l"):
                 pending = text
+            elif text in ("-std", "--std"):
+                pending = f"{text}="
             elif text.startswith("-I"):
                 self.use_include_dirs((word._replace(text=text[2:]),))
             elif text.startswith("-D"):
@@ -265,4 +272,4 @@ class Machine:
                 self.use("library", (word._replace(text=text[2:]),))
             elif gpu_compiler:
                 self.trace.knows_amd |= text.startswith("--offload-arch=gfx")
-                self.use("flag", (word,))
+                self.use("flag", (word._replace(text=text),))

@@ -52,22 +52,35 @@ def read_projects(files: Files) -> Iterator[Project]:
             yield Project(entry, nvidia, _follow(files, entry, World("nvidia", defaults=True)), amd)
 
 
+def read_side_builds(files: Files) -> Iterator[Project]:
+    """Visual Studio projects, and Python other than a setup.py. Only the words that they give nvcc are of use."""
+    for entry in sorted(path for path in files.scripts if kind_of(path) == "msbuild"):
+        trace = _follow(files, entry, World("nvidia"))
+        yield Project(entry, trace, trace, None)
+    for entry in files.python_builds:
+        trace = _follow(files, entry, World("nvidia"))
+        if trace.uses:
+            speaks_of_amd = trace.knows_amd or _AMD_WORDS.search(files.text(entry).lower())
+            yield Project(entry, trace, trace, _amd_build(files, entry) if speaks_of_amd else None)
+
+
 def units_of(trace: Trace, files: Files) -> set[str]:
     return {path for name in trace.names for path in files.units_meant_by(name)}
 
 
 def _may_start_build(path: str) -> bool:
-    return suffix_of(path) != "cmake"
+    return suffix_of(path) not in ("cmake", "vcxproj")
 
 
 def _follow(files: Files, entry: str, world: World) -> Trace:
     # Imported here, since a tree without build files, or with cached ones, needs no reader.
     from wavescope.discover.build.cmake import CMakeReader
     from wavescope.discover.build.make import MakeReader
+    from wavescope.discover.build.msbuild import ProjectReader
     from wavescope.discover.build.setup_py import SetupReader
 
-    readers: dict[str | None, type[Machine]] = {"cmake": CMakeReader, "make": MakeReader, "python": SetupReader}
-    return readers[kind_of(entry)](files, world, entry).run()
+    readers: dict[str | None, type[Machine]] = {"cmake": CMakeReader, "make": MakeReader, "msbuild": ProjectReader}
+    return readers.get(kind_of(entry), SetupReader)(files, world, entry).run()
 
 
 def _amd_build(files: Files, entry: str) -> AmdBuild | None:

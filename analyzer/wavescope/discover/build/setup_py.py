@@ -1,4 +1,4 @@
-"""Follows a setup.py through its syntax tree. Nothing in it is ever run or imported."""
+"""Follows a setup.py, or other Python that builds CUDA, through its syntax tree. It is never run or imported."""
 
 import ast
 import re
@@ -12,7 +12,7 @@ from wavescope.discover.build.words import UNKNOWN, Value, Word, either
 from wavescope.discover.build.world import World
 
 _RESULT = "<result>"
-_NAMES_SOURCES = re.compile(r"""\.(cu|hip|cpp|cc)['"]|Extension\(|\.sources""")
+_NAMES_SOURCES = re.compile(r"""\.(cu|hip|cpp|cc)['"]|Extension\(|\.sources|cuda_cflags|nvcc""")
 
 
 def parse_python(text: str) -> list[ast.stmt]:

@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Callable, Iterable
 from itertools import starmap
 
-from wavescope.discover.build.files import locate
+from wavescope.discover.build.files import locate, may_be_compiled
 from wavescope.discover.build.machine import Machine
 from wavescope.discover.build.words import (
     ANY,
@@ -29,7 +29,7 @@ from wavescope.discover.build.words import (
     texts,
     unsure,
 )
-from wavescope.discover.build.world import switch_vendor
+from wavescope.discover.build.world import compiler_vendor, switch_vendor
 from wavescope.discover.kinds import GPU_SUFFIXES, suffix_of
 
 OwnCall = Callable[[str, list[Value], dict[str, Value]], Value | None]
@@ -42,6 +42,7 @@ _PASS_THROUGH = frozenset(
 )
 _KEEP_SUBJECT = frozenset({"resolve", "absolute", "as_posix", "relative_to", "copy", "strip", "values"})
 _COMPILERS: dict[object, Compiler] = {"nvcc": "gpu", "hipcc": "gpu", "cxx": "host", "gcc": "host"}
+_RUNS_A_COMMAND = frozenset({"run", "call", "check_call", "check_output", "Popen", "system", "spawn"})
 _HARMLESS = frozenset({"print", "warn", "len", "exists", "isfile", "isdir"})
 
 
@@ -253,10 +254,16 @@ class Evaluator:
             return _of_truth(self.truth(node.args[0]))
         if name == "int" and scalar(given) in ("0", "1", ON, OFF):
             return _of_truth(scalar(given) in ("1", ON))
+        if method == "split" and len(node.args) == (name == "shlex.split") and isinstance(node.func, ast.Attribute):
+            return given or self.value(node.func.value)  # a string is a list of words already
         if method in _HARMLESS:
             return UNKNOWN
         if isinstance(node.func, ast.Attribute) and (result := self._method(node.func, given)) is not None:
             return result
+        if "extra_cuda_cflags" in keywords:  # PyTorch's `load` and `load_inline`
+            self._machine.use_arguments(keywords["extra_cuda_cflags"] + keywords.get("extra_ldflags", ()))
+        if method in _RUNS_A_COMMAND and arguments:
+            self._use_command(arguments[0])
         if not self._use_extension(name, arguments, keywords):
             self._machine.mention(given)
             subject = [node.func.value] if isinstance(node.func, ast.Attribute) else []
@@ -279,6 +286,14 @@ class Evaluator:
             change = str.lower if method.attr == "lower" else str.upper
             return tuple(word._replace(text=change(word.text)) for word in self.value(method.value))
         return self.value(method.value) if method.attr in _KEEP_SUBJECT else None
+
+    def _use_command(self, words: Value) -> None:
+        """Asking nvcc for its version builds nothing."""
+        vendor = self._machine.world.vendor
+        compiler = next((word for word in words if compiler_vendor(word.text) == vendor), None)
+        if compiler and any(word.text in ("-o", "-c") or may_be_compiled(word.text) for word in words):
+            self._machine.use_toolchain(vendor, compiler)
+            self._machine.use_arguments(words)
 
     def _use_extension(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> bool:
         if not name.endswith("Extension") and "extra_compile_args" not in keywords:
