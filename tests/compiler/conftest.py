@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -9,3 +10,10 @@ from compiler.hipcc import missing_tool
 def hip_compiler():
     if reason := missing_tool():
         (pytest.fail if os.environ.get("WAVESCOPE_REQUIRE_TOOLS") == "1" else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def nvcc():
+    if not (found := shutil.which("nvcc")):
+        (pytest.fail if os.environ.get("WAVESCOPE_REQUIRE_TOOLS") == "1" else pytest.skip)("nvcc is not on PATH")
+    return found

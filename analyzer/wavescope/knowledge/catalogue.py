@@ -95,8 +95,9 @@ def _from_row(row: ApiRow, library: Library, rocm: Version) -> ApiFact:
         note = f"{row.hip} is first seen in ROCm {row.since}."
         return structs.replace(fact, verdict="absent" if lacks else "unknown", note=note, needs_rocm=row.since)
     arguments = tuple(int(count) for count in row.arguments.split(",") if count)
-    rules = (rule for rule in library.argument if row.name in rule.places and within_releases(rocm, before=rule.before))
-    return structs.replace(fact, arguments=arguments, argument=next(rules, None), caveat=library.caveat_of(row.name))
+    rules = (rule for rule in library.argument if row.name in rule.places)
+    argument = next((rule for rule in rules if within_releases(rocm, rule.since, rule.before)), None)
+    return structs.replace(fact, arguments=arguments, argument=argument, caveat=library.caveat_of(row.name, rocm))
 
 
 def _shipped(fact: ApiFact, rocm: Version) -> ApiFact:

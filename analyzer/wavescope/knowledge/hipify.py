@@ -19,6 +19,7 @@ class Leftover(Struct, frozen=True, forbid_unknown_fields=True):
 class HipifyTable(Struct, forbid_unknown_fields=True):
     sources: list[str]
     pytorch_folders: tuple[str, ...]
+    pytorch_macros: dict[str, str]
     leftover: list[Leftover]
 
 

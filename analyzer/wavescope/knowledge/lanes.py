@@ -21,6 +21,7 @@ class Lanes(Struct, forbid_unknown_fields=True):
     sources: list[str]
     runtime_width: frozenset[str]
     constant_width: frozenset[str]
+    device_only_constants: frozenset[str]
     width_functions: frozenset[str]
     width_attributes: frozenset[str]
     lane_functions: frozenset[str]

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from wavescope.knowledge.loading import load_toml
-from wavescope.knowledge.targets import Feature
+from wavescope.knowledge.targets import Feature, Version, within_releases
 from wavescope.model import Confidence, Impact, Work
 
 CORE_LIBRARIES = ("runtime", "driver")
@@ -33,16 +33,18 @@ class Caveat(Struct, frozen=True, forbid_unknown_fields=True):
     confidence: Confidence
     source: str
     without: Feature | None = None  # holds only for GPUs that lack this
+    since: str = ""  # first ROCm release that it holds for
 
 
 class ArgumentRule(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     """A form of argument that CUDA's call takes and HIP's does not."""
 
     places: dict[str, int]  # by call, from 0
-    form: Literal["kernel", "location"]
+    form: Literal["kernel", "location", "number"]
     effect: str
     advice: str
     source: str
+    since: str = ""  # first ROCm release that refuses it
     before: str = ""  # first ROCm release that takes it
     mended_by_hipify: bool = False
 
@@ -73,9 +75,10 @@ class Library(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields
         shared = _table().gap if self.id in CORE_LIBRARIES else ()
         return next((gap for gap in self.gap + shared if matches(gap.names, name)), None)
 
-    def caveat_of(self, name: str) -> Caveat | None:
+    def caveat_of(self, name: str, rocm: Version) -> Caveat | None:
         shared = _table().caveat if self.id in CORE_LIBRARIES else ()
-        return next((caveat for caveat in self.caveat + shared if matches(caveat.names, name)), None)
+        caveats = (caveat for caveat in self.caveat + shared if within_releases(rocm, caveat.since))
+        return next((caveat for caveat in caveats if matches(caveat.names, name)), None)
 
 
 class _Table(Struct, forbid_unknown_fields=True):
@@ -83,6 +86,11 @@ class _Table(Struct, forbid_unknown_fields=True):
     library: tuple[Library, ...]
     gap: tuple[Gap, ...]
     caveat: tuple[Caveat, ...]
+
+
+def shared_remarks() -> tuple[Gap | Caveat, ...]:
+    """Those that hold for the runtime and the driver API."""
+    return *_table().gap, *_table().caveat
 
 
 @cache

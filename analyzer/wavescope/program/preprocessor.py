@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 
 from wavescope.discover import BuildKnowledge
 from wavescope.discover.build.macros import Macros
+from wavescope.knowledge.hipify import hipify_table
 from wavescope.knowledge.targets import Version
 from wavescope.program.arms import Arms, Group
 from wavescope.program.assembly import Assembly, ExpandFragment
@@ -41,6 +42,8 @@ class Preprocessor:
         self._rocm = rocm
         self._definition_of = lru_cache(maxsize=4096)(_read_definition)
         self._script = Script(files)
+        headers = (include.header for file in files for include in file.facts.includes)
+        self.for_pytorch = any(header.startswith(hipify_table().pytorch_folders) for header in headers)
         self._states: dict[View, States] = {}
         self._states_by_answers: dict[tuple[object, ...], States] = {}
         self.macros: dict[str, dict[SourceFile, list[int]]] = {}  # positions in each file's `macros`
@@ -68,7 +71,7 @@ class Preprocessor:
         """Passes that no condition tells apart share one result."""
         if view not in self._states:
             lines = self._command_lines(view)
-            common = Predefined(view, self._rocm, *self._tested(lines.common))
+            common = Predefined(view, self._rocm, *self._tested(lines.common), self.for_pytorch)
             answers = (view.target is None, *(common.lookup(name, False) for name in sorted(self._script.names)))
             if answers not in self._states_by_answers:
                 self._states_by_answers[answers] = self._script.run(self._units(lines, view))
@@ -80,7 +83,7 @@ class Preprocessor:
         by_macros: dict[int, Predefined] = {}
         for macros in {id(each): each for each in lines.units.values()}.values():
             given, doubtful = self._tested(macros)
-            predefined = Predefined(view, self._rocm, given, doubtful)
+            predefined = Predefined(view, self._rocm, given, doubtful, self.for_pytorch)
             by_macros[id(macros)] = shared.setdefault((frozenset(given.items()), doubtful), predefined)
         return {unit: by_macros[id(macros)] for unit, macros in lines.units.items() if unit.path not in lines.not_built}
 

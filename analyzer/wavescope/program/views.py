@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from wavescope.knowledge.hipify import hipify_table
 from wavescope.knowledge.platform import platform
 from wavescope.knowledge.targets import Target, Version, hip_version
 from wavescope.syntax.conditions import UNKNOWN, Truth
@@ -52,7 +53,9 @@ def mentions_amd(condition: str) -> bool:
 class Predefined:
     """Answers for the names that the sources do not define. `given` holds `-D` values, and None for `-U`."""
 
-    def __init__(self, view: View, rocm: Version, given: Mapping[str, Truth | None], doubtful: frozenset[str]) -> None:
+    def __init__(
+        self, view: View, rocm: Version, given: Mapping[str, Truth | None], doubtful: frozenset[str], for_pytorch: bool
+    ) -> None:
         values = platform().values
         self._on_amd = view.target is not None
         self._known: dict[str, Truth | None] = {name: Truth(value, True) for name, value in values.both.items()}
@@ -63,6 +66,7 @@ class Predefined:
             guessed = values.nvidia | (values.nvidia_device if view.device else {})
             self._known |= {name: Truth(value, False) for name, value in guessed.items()}
         self._known |= given
+        self._renamed = hipify_table().pytorch_macros if for_pytorch and view.target else {}
         self.doubtful = doubtful  # that the build may define
         self.lookup = cache(self._lookup)
 
@@ -71,6 +75,8 @@ class Predefined:
         if name in self._known:
             value = self._known[name]
             return (_UNDEFINED, _UNDEFINED) if value is None else (Truth(1, True), value)
+        if value := self._known.get(self._renamed.get(name, "")):
+            return Truth(1, False), value  # not every file that PyTorch's hipify rewrites sees a definition
         answer = self._by_role(name, beside_amd_branch)
         if answer == UNKNOWN and name in platform().values.likely:
             return Truth(1, False), Truth(platform().values.likely[name], False)

@@ -23,7 +23,7 @@ def judge_call(site: Site, fact: ApiFact, program: Program) -> ApiFact:
     spans = arguments(code, opening.end() - 1, site.end + LONGEST_SCAN) if opening else []
     given = [join_lines(code[start:end]).strip() for start, end in spans]
     if rule := fact.argument:
-        is_refused = _is_kernel if rule.form == "kernel" else _is_location
+        is_refused = {"kernel": _is_kernel, "location": _is_location, "number": _is_number}[rule.form]
         if any(is_refused(text, site, program) for text in given[rule.places[fact.name] :][:1]):
             return structs.replace(fact, verdict="differs", note=rule.effect)
     is_countable = given and not any(map(_UNCOUNTABLE.search, given))
@@ -41,6 +41,10 @@ def _is_location(text: str, site: Site, program: Program) -> bool:
     if text.startswith(("{", "cudaMemLocation")):
         return True
     return text.isidentifier() and bool(re.search(rf"\bcudaMemLocation\b[^;()]*?\b{text}\b", _code_before(site)))
+
+
+def _is_number(text: str, site: Site, program: Program) -> bool:
+    return "cudaMemLocation" not in site.file.names and not _is_location(text, site, program)
 
 
 def _is_kernel(text: str, site: Site, program: Program) -> bool:

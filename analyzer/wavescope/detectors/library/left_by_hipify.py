@@ -16,10 +16,8 @@ RULE = "library/left-by-hipify"
 @detector(RULE)
 def left_by_hipify(context: Context) -> Iterator[Detection]:
     program, table = context.program, hipify_table()
-    headers = {include.header for file in program.files for include in file.facts.includes}
-    uses_pytorch = any(header.startswith(table.pytorch_folders) for header in headers)
     for leftover in table.leftover:
-        if not (uses_pytorch and leftover.renamed_by_pytorch):
+        if not (program.preprocessor.for_pytorch and leftover.renamed_by_pytorch):
             faults = (*_headers(leftover, program), *_names(leftover, context))
             yield from detections(RULE, faults)
 

@@ -8,6 +8,7 @@ from wavescope.knowledge.ptx import instruction_names
 from wavescope.knowledge.targets import Target, Version
 from wavescope.report.explain.device import device_names, feature_blocks, lane_blocks, lane_rules
 from wavescope.report.explain.question import Question
+from wavescope.report.explain.recommended import recommended_blocks, recommended_names
 from wavescope.report.explain.rules import related_blocks, rule_blocks, rule_limits, rule_words, rules_named
 from wavescope.report.explain.symbols import instruction_blocks, symbol_blocks
 from wavescope.report.explain.terms import term_blocks
@@ -30,8 +31,9 @@ def explain(word: str, targets: Sequence[Target], rocm: Version, terminal: Termi
     if len(named) == 1 and not blocks:
         return page(*rule_blocks(question, named[0]))
     blocks += related_blocks(question, lane_rules(question.word))
+    blocks = blocks or recommended_blocks(question)
     if not blocks:
-        known = {*rule_words(), *device_names(), *known_names(), *instruction_names()}
+        known = {*rule_words(), *device_names(), *known_names(), *instruction_names(), *recommended_names()}
         hint = did_you_mean(question.word, known) or "; 'wavescope rules' lists the rules"
         raise WavescopeError(f"{word!r} is not a rule, a CUDA symbol or a PTX instruction that wavescope knows{hint}")
     return page(*blocks)

@@ -48,5 +48,6 @@ def instruction_blocks(question: Question) -> Blocks:
     return [
         title + code_lines(found.example, question.terminal),
         *question.per_target(answer_for),
+        question.terminal.wrap("These are for the HIP build. Keep the PTX under `#ifndef __HIP_PLATFORM_AMD__`."),
         question.sources(found.sources),
     ]
