@@ -133,7 +133,7 @@ def test_the_summary_shows_the_change_in_kernels_and_effort():
     assert text.startswith("## wavescope: 1 new finding\n")
     assert "compared with `main`: 1 kernel (-2)" in text
     assert "Findings: **1 wrong-result**, 1 fixed, 1 known before." in text
-    assert "| gfx942 (MI300X) | 0 of 1 (-1) | 6 (4.5-10) | 0.1-0.5 | +4 |" in text
+    assert "| gfx942 (MI300X) | 0 of 1 (-1) | 0.2 (0.2-0.3) | 6 (4.5-10) | +4 |" in text
 
 
 def test_the_summary_links_to_the_commit():

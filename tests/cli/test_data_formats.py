@@ -49,7 +49,7 @@ def test_csv_has_a_row_for_each_kernel_and_target():
         "mechanical",
         "2",
     )
-    assert (first["low_days"], first["high_days"], first["rules"]) == ("0.1", "0.5", "warp/ballot-truncated")
+    assert (first["low_days"], first["high_days"], first["rules"]) == ("0.15", "0.33", "warp/ballot-truncated")
     assert (second["target"], second["tier"], second["wrong_result"], second["rules"]) == ("gfx1250", "ready", "0", "")
 
 

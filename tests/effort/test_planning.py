@@ -1,4 +1,4 @@
-"""The plan, `--entry`, hidden work and the other routes."""
+"""`--entry`, hidden work and the other routes."""
 
 import pytest
 
@@ -58,11 +58,6 @@ def test_an_entry_with_some_untied_launches_or_with_none_at_all_is_warned_of():
     assert "`both` in a string), so kernels may be missing" in warning
     assert audit_sources(source, entries=["none"]).warnings[0].startswith("no kernel is launched from 'none'")
     assert audit_sources(source, entries=["run_first"]).warnings == []
-
-
-def test_the_plan_frees_the_most_kernels_first_and_a_kernel_only_after_its_last_blocker():
-    plan = audit_sources(SOURCE).effort["gfx942"].plan
-    assert [sorted(step.frees) for step in plan] == [["a.cu::first", "a.cu::second"], ["a.cu::both"]]
 
 
 def test_a_kernel_that_a_guard_empties_is_not_ready():

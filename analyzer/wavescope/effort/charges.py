@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from functools import cache
 
 from wavescope.effort.hidden import HiddenWork
-from wavescope.effort.ledger import Cause, Goal, Ledger
+from wavescope.effort.ledger import Cause, Goal, Ledger, Place
+from wavescope.effort.optional import Optional
 from wavescope.effort.redesign import Redesigns
 from wavescope.effort.waiting import Kernels, Waiting, places_to_edit, site_of
 from wavescope.effort.width import WidthLines
 from wavescope.knowledge.effort import EffortModel, Weight
 from wavescope.knowledge.rules import load_rule
 from wavescope.model import Finding, Impact, Location
-from wavescope.program import Program, Site
+from wavescope.program import Node, Program, Site
 
 _GOALS: dict[Impact, Goal] = {
     "build-error": "build",
@@ -20,7 +21,7 @@ _GOALS: dict[Impact, Goal] = {
     "performance": "fast",
 }
 _FURTHER_LINE = Weight(lines=1.0)
-_ENABLING = Cause("The AMD build leaves the kernel's code out", "arch", "build", "mechanical")
+_ENABLING = Cause("The AMD build leaves the kernel's code out", "enabling", "arch", "build", "mechanical")
 
 _Edit = tuple[Location, Site | None, Kernels]
 
@@ -28,12 +29,13 @@ _Edit = tuple[Location, Site | None, Kernels]
 class Charges:
     """Fills a ledger for one target. `kernels` are those that the audit covers."""
 
-    def __init__(self, program: Program, model: EffortModel, target: str, kernels: Kernels) -> None:
+    def __init__(self, program: Program, model: EffortModel, target: str, kernels: Kernels, optional: Optional) -> None:
         self._program = program
         self._model = model
         self._target = target
         self._covered = cache(kernels.intersection)  # so that many lines share one set
-        self.ledger = Ledger(model.redesign_share)
+        self._optional = optional
+        self.ledger = Ledger(model.redesign)
 
     def add_open(self, findings: Iterable[Finding], waiting: Waiting, width: WidthLines | None = None) -> None:
         redesigns = Redesigns(waiting)
@@ -44,22 +46,29 @@ class Charges:
             kernels = [self._covered(waiting.for_edit(site, finding, named)) for site in sites]
             if forgotten := named.difference(*kernels):  # no kernel that a finding names may come out ready
                 kernels[0] |= forgotten
-            edits = list(zip(places, sites, kernels, strict=True))
             weight, cause = self._price(finding)
-            self._add(weight, cause, edits, redesigns)
+            holders: dict[tuple[Node | None, Cause, Kernels], None] = {}
+            for place, site, through in zip(places, sites, kernels, strict=True):
+                here = cause._replace(optional=self._optional.of_place(place.path, site))
+                self._add(weight, here, (place, site, through), redesigns)
+                holders[site.owner if site else None, here, through] = None
             if width and weight.touches_width:
-                for holder, through in dict.fromkeys((site.owner if site else None, each) for _, site, each in edits):
-                    width.charge(self.ledger, holder, cause, through, waiting)
+                for holder, here, through in holders:
+                    width.charge(self.ledger, holder, here, through, waiting)
         redesigns.charge(self.ledger)
 
     def add_hidden(self, guarded: Iterable[Finding], hidden: HiddenWork, waiting: Waiting) -> None:
-        redesigns = Redesigns(waiting)
+        redesigns, optional = Redesigns(waiting), self._optional
         for finding in guarded:
-            self._add(*self._price(finding), self._hidden_edits(finding, hidden, waiting), redesigns)
+            weight, cause = self._price(finding)
+            for edit in self._hidden_edits(finding, hidden, waiting):
+                reason = optional.of_hidden(edit[0].path)
+                self._add(weight, cause._replace(optional=reason, fixable=False), edit, redesigns)
         redesigns.charge(self.ledger)
         weight = Weight(lines=self._model.enabling_lines)
         for kernel in hidden.to_enable:
-            self.ledger.edit(kernel.file.path, kernel.line, kernel, weight, _ENABLING, frozenset([kernel.id]))
+            cause = _ENABLING._replace(optional=optional.of_hidden(kernel.file.path))
+            self.ledger.edit(Place(kernel.file.path, kernel.line, kernel.id), weight, cause, frozenset([kernel.id]))
         self.ledger.share_fate(hidden.stand_ins)
 
     def _hidden_edits(self, finding: Finding, hidden: HiddenWork, waiting: Waiting) -> Iterable[_Edit]:
@@ -73,22 +82,33 @@ class Charges:
     def _price(self, finding: Finding) -> tuple[Weight, Cause]:
         rule = load_rule(finding.rule)
         work = finding.work.get(self._target, rule.work)
-        weight = self._model.weight_of(finding, work)
         topic = f"{rule.title} ({finding.subject})" if _names_its_subject(finding) else rule.title
-        return weight, Cause(topic, finding.category, _GOALS[finding.impact], work, finding.fingerprint)
+        goal = _GOALS[finding.impact]
+        cause = Cause(topic, _family(finding), finding.category, goal, work, finding.fingerprint, finding.fixable)
+        return self._model.weight_of(finding, work), cause
 
-    def _add(self, weight: Weight, cause: Cause, edits: Iterable[_Edit], redesigns: Redesigns) -> None:
+    def _add(self, weight: Weight, cause: Cause, edit: _Edit, redesigns: Redesigns) -> None:
+        place, site, kernels = edit
         is_redone = cause.work == "rewrite" or (cause.work == "rework" and not weight.id)
-        is_replaced_whole = cause.category == "ptx" or is_redone
-        for place, site, kernels in edits:
-            owner = self._program.nodes.get(place.function)
-            self.ledger.edit(place.path, place.line, owner, weight, cause, kernels)
-            for line in range(place.line + 1, place.end_line + 1) if is_replaced_whole else ():
-                self.ledger.edit(place.path, line, owner, _FURTHER_LINE, cause, kernels)
-            if site and cause.work == "rewrite":
-                redesigns.add(site, cause, kernels)
+        further = _FURTHER_LINE
+        if cause.category == "ptx":
+            factor = self._model.ptx
+            weight, further = (
+                Weight(lines=each.lines * factor.lines, basis=factor.basis) for each in (weight, further)
+            )
+        self.ledger.edit(Place(place.path, place.line, place.function), weight, cause, kernels)
+        for line in range(place.line + 1, place.end_line + 1) if cause.category == "ptx" or is_redone else ():
+            self.ledger.edit(Place(place.path, line, place.function), further, cause, kernels)
+        if cause.work == "rewrite" and site:
+            redesigns.add(site, cause, kernels)
 
 
 def _names_its_subject(finding: Finding) -> bool:
     """The titles of these rules are too general to plan by."""
     return bool(finding.subject) and finding.category in ("ptx", "library")
+
+
+def _family(finding: Finding) -> str:
+    if finding.category == "library":
+        return f"{finding.rule} {finding.subject}"
+    return finding.category if finding.category in ("warp", "ptx", "build") else finding.rule

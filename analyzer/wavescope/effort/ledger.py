@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from wavescope.knowledge.effort import Weight
-from wavescope.model import TIERS, Basis, Category, Tier, Work
-from wavescope.program import Node
+from wavescope.model import TIERS, Basis, Category, Tier, Work, WorkKind
 
 Goal = Literal["build", "correct", "fast"]
 
@@ -17,22 +16,38 @@ class Cause(NamedTuple):
     """Why code has to change."""
 
     topic: str  # such as a rule's title
+    family: str  # causes of one family are mended together
     category: Category
     goal: Goal
     work: Work
     fingerprint: str = ""
+    fixable: bool = False
+    optional: str = ""  # why a build can do without the change
+    detail: str = ""  # what to do, where there is no finding to say it
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    function: str = ""  # its id
 
 
 class Task(Struct, eq=False):
-    """One line to edit, or the rest of a function to redesign. Each of its kernels waits for it."""
+    """One line to edit, the rest of a function to redesign, or some set-up. Each of its kernels waits for it."""
 
-    path: str
-    owner: Node | None
+    place: Place
+    kind: WorkKind
     cause: Cause  # the dearest
     lines: float
     basis: Basis
     kernels: frozenset[str] = frozenset()  # shared between tasks, of which a large tree has a million
     causes: tuple[Cause, ...] = ()
+    is_rewritten: bool = False  # with all of its function
+    optional: str = ""
+
+    @property
+    def is_fixable(self) -> bool:
+        return all(cause.fixable for cause in self.causes)
 
     def add_kernels(self, kernels: frozenset[str]) -> None:
         if kernels is not self.kernels and not kernels <= self.kernels:
@@ -40,27 +55,29 @@ class Task(Struct, eq=False):
 
 
 class Ledger:
-    def __init__(self, redesign_share: float) -> None:
-        self._redesign_share = redesign_share
+    def __init__(self, redesign: Weight) -> None:
+        self._redesign = redesign
         self._edits: dict[tuple[str, int], Task] = {}
-        self._redesigns: dict[Node, Task] = {}
+        self._redesigns: dict[str, Task] = {}
         self._waiting: dict[Tier, set[str]] = {tier: set() for tier in TIERS}
 
-    def edit(
-        self, path: str, line: int, owner: Node | None, weight: Weight, cause: Cause, kernels: frozenset[str]
-    ) -> None:
-        task = self._edits.get((path, line))
+    def edit(self, place: Place, weight: Weight, cause: Cause, kernels: frozenset[str]) -> None:
+        kind: WorkKind = "ptx" if cause.category == "ptx" else "edits"
+        task = self._edits.get(place[:2])
         if task is None:
-            task = self._edits[path, line] = Task(path, owner, cause, weight.lines, weight.basis)
+            task = self._edits[place[:2]] = Task(place, kind, cause, weight.lines, weight.basis)
         elif weight.lines > task.lines:
-            task.cause, task.lines, task.basis = cause, weight.lines, weight.basis
+            task.kind, task.cause, task.lines, task.basis = kind, cause, weight.lines, weight.basis
         self._record(task, cause, kernels)
 
-    def redesign(self, node: Node, cause: Cause, kernels: frozenset[str]) -> None:
-        if node not in self._redesigns:
-            lines = self._redesign_share * code_lines(node)
-            self._redesigns[node] = Task(node.file.path, node, cause, lines, "judgement")
-        self._record(self._redesigns[node], cause, kernels)
+    def redesign(self, place: Place, code_lines: int, cause: Cause, kernels: frozenset[str]) -> None:
+        if place.function not in self._redesigns:
+            lines, basis = self._redesign.lines * code_lines, self._redesign.basis
+            self._redesigns[place.function] = Task(place, "redesign", cause, lines, basis, is_rewritten=True)
+        self._record(self._redesigns[place.function], cause, kernels)
+
+    def is_redesigned(self, function: str) -> bool:
+        return function in self._redesigns
 
     def _record(self, task: Task, cause: Cause, kernels: frozenset[str]) -> None:
         if cause not in task.causes:
@@ -86,13 +103,8 @@ class Ledger:
     def close(self) -> list[Task]:
         """Every task. An edited line in a redesigned function is taken out of that function's cost."""
         for edit in self._edits.values():
-            if redesign := self._redesigns.get(edit.owner) if edit.owner else None:
-                redesign.lines = max(redesign.lines - self._redesign_share, 0.0)
-                edit.lines = max(edit.lines, self._redesign_share)
+            if redesign := self._redesigns.get(edit.place.function):
+                redesign.lines = max(redesign.lines - self._redesign.lines, 0.0)
+                edit.lines, edit.is_rewritten = max(edit.lines, self._redesign.lines), True
                 edit.add_kernels(redesign.kernels)
         return [*self._edits.values(), *self._redesigns.values()]
-
-
-def code_lines(node: Node) -> int:
-    """Without comments, blank lines and lines that hold only braces."""
-    return sum(bool(line.strip(" \t{};\\")) for line in node.file.code[node.start : node.end].split("\n"))

@@ -5,7 +5,7 @@ So those functions are charged by their size, however short the statement that i
 """
 
 from wavescope.effort.declarations import Outer
-from wavescope.effort.ledger import Cause, Ledger
+from wavescope.effort.ledger import Cause, Ledger, Place
 from wavescope.effort.waiting import Kernels, Waiting
 from wavescope.program import Node, Site
 
@@ -13,7 +13,7 @@ from wavescope.program import Node, Site
 class Redesigns:
     def __init__(self, waiting: Waiting) -> None:
         self._waiting = waiting
-        self._holders: dict[Node, tuple[Cause, set[str]]] = {}
+        self._holders: dict[tuple[Node, str], tuple[Cause, set[str]]] = {}  # also by `Cause.optional`
         self._types: dict[tuple[Cause, Kernels], dict[Outer, None]] = {}
 
     def add(self, site: Site, cause: Cause, kernels: Kernels) -> None:
@@ -29,13 +29,23 @@ class Redesigns:
                 if through := kernels & self._waiting.reaching(node):
                     self._hold(node, cause, through)
         alike: dict[tuple[Cause, Kernels], list[Node]] = {}
-        for holder, (cause, found) in self._holders.items():
+        for (holder, _), (cause, found) in self._holders.items():
             waiting = frozenset(found)
-            ledger.redesign(holder, cause, waiting)
+            _redesign(ledger, holder, cause, waiting)
             alike.setdefault((cause._replace(fingerprint=""), waiting), []).append(holder)
         for (cause, kernels), holders in alike.items():
             for caller, passing in self._waiting.callers_between(kernels, *holders):
-                ledger.redesign(caller, cause, passing)
+                _redesign(ledger, caller, cause, passing)
 
     def _hold(self, node: Node, cause: Cause, kernels: Kernels) -> None:
-        self._holders.setdefault(node, (cause, set()))[1].update(kernels)
+        self._holders.setdefault((node, cause.optional), (cause, set()))[1].update(kernels)
+
+
+def _redesign(ledger: Ledger, node: Node, cause: Cause, kernels: Kernels) -> None:
+    size = 0 if ledger.is_redesigned(node.id) else _code_lines(node)
+    ledger.redesign(Place(node.file.path, node.line, node.id), size, cause, kernels)
+
+
+def _code_lines(node: Node) -> int:
+    """Without comments, blank lines and lines that hold only braces."""
+    return sum(bool(line.strip(" \t{};\\")) for line in node.file.code[node.start : node.end].split("\n"))

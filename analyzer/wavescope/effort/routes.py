@@ -1,6 +1,6 @@
 """Judges the routes other than a HIP port. They take the sources as NVIDIA's compiler sees them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from msgspec import Struct
@@ -11,7 +11,8 @@ from wavescope.detectors.ptx.analysis import ptx_statements
 from wavescope.effort.waiting import shared_waiting
 from wavescope.knowledge.libraries import CORE_LIBRARIES, Library
 from wavescope.knowledge.routes import UNDOCUMENTED, Claim, RouteFacts, claim_about, name_pattern, route_table
-from wavescope.model import LANGUAGE_NAMES, Audit, Route, RouteBlocker
+from wavescope.knowledge.targets import Target
+from wavescope.model import LANGUAGE_NAMES, Finding, Kernel, Route, RouteBlocker
 from wavescope.program import Node, Site, SourceFile
 from wavescope.program.edges import LaunchSite
 
@@ -31,12 +32,12 @@ class _Demands(Struct):
     languages: dict[str, set[str]] = {}  # other than CUDA C++
 
 
-def judge_routes(audit: Audit, context: Context) -> list[Route]:
+def judge_routes(findings: Sequence[Finding], kernels: Sequence[Kernel], context: Context) -> list[Route]:
+    """The kernels come with their effort, which holds their gaps."""
     program = context.program
-    nodes = ((kernel.id, program.nodes.get(kernel.id)) for kernel in audit.kernels)
-    kernels = [id_ for id_, node in nodes if node is None or program.is_built(node, None)]
-    demands = _Collector(context, frozenset(kernels)).collect(audit, context)
-    return [_judge(route, demands, kernels, audit) for route in route_table().route]
+    built = [kernel.id for kernel in kernels if program.is_built(program.nodes[kernel.id], None)]
+    demands = _Collector(context, frozenset(built)).collect(findings, kernels, context)
+    return [_judge(route, demands, built, context.targets) for route in route_table().route]
 
 
 class _Collector:
@@ -50,7 +51,7 @@ class _Collector:
         for launch in context.program.graph.launch_sites:
             self._launches.setdefault(launch.launcher, []).append(launch)
 
-    def collect(self, audit: Audit, context: Context) -> _Demands:
+    def collect(self, findings: Sequence[Finding], described: Sequence[Kernel], context: Context) -> _Demands:
         demands = _Demands()
         for statement in context.shared(ptx_statements):
             if (kernels := self._kernels_at(statement.asm.place)) is not None:
@@ -64,12 +65,12 @@ class _Collector:
         any_feature = name_pattern("|".join(each.names for each in route_table().feature if each.names))
         names = list(filter(any_feature.fullmatch, self._program.names))
         for feature in route_table().feature:
-            found = {kernel for each in audit.findings if each.rule == feature.rule for kernel in each.kernels}
+            found = {kernel for each in findings if each.rule == feature.rule for kernel in each.kernels}
             for site in self._program.occurrences(filter(name_pattern(feature.names).fullmatch, names)):
                 found.update(self._kernels_at(site) or ())
             if found & self._kernels:
                 demands.features[feature.title, feature.id] = found & self._kernels
-        for kernel in audit.kernels:
+        for kernel in described:
             gaps = (gap for effort in kernel.targets.values() for gap in effort.gaps)
             if kernel.id in self._kernels and any(gap.kind in _UNREAD_KINDS for gap in gaps):
                 demands.unread.add(kernel.id)
@@ -95,7 +96,7 @@ class _Collector:
         return self._kernels & self._waiting.depending_on(site) if self._is_live[key] else None
 
 
-def _judge(facts: RouteFacts, demands: _Demands, kernels: list[str], audit: Audit) -> Route:
+def _judge(facts: RouteFacts, demands: _Demands, kernels: list[str], targets: Sequence[Target]) -> Route:
     obstacles: dict[tuple[str, Claim], set[str]] = {}
     for subject, claim, waiting in _claims(facts, demands):
         if claim.verdict != "carried":
@@ -113,7 +114,7 @@ def _judge(facts: RouteFacts, demands: _Demands, kernels: list[str], audit: Audi
         kernels_carried=sorted(set(kernels) - blocked - unknown),
         kernels_blocked=sorted(blocked),
         kernels_unknown=sorted(unknown),
-        blockers=[*_unsupported_targets(facts, audit), *blockers],
+        blockers=[*_unsupported_targets(facts, targets), *blockers],
     )
     for library, name in sorted(demands.calls, key=lambda call: call[0].id):
         verdict = route.libraries.setdefault(library.id, claim_about(library.id, facts.libraries).verdict)
@@ -141,8 +142,8 @@ def _claims(facts: RouteFacts, demands: _Demands) -> Iterator[tuple[str, Claim, 
             yield library.name, _PARTLY, kernels
 
 
-def _unsupported_targets(facts: RouteFacts, audit: Audit) -> Iterator[RouteBlocker]:
-    for target in audit.target_info.values() if facts.targets else ():
+def _unsupported_targets(facts: RouteFacts, targets: Sequence[Target]) -> Iterator[RouteBlocker]:
+    for target in targets if facts.targets else ():
         if (claim := claim_about(target.id, facts.targets)).verdict != "carried":
             yield _blocker(f"{target.product} ({target.id})", claim, set())
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from wavescope.effort.ledger import Task
-from wavescope.knowledge.effort import EffortModel
-from wavescope.model import Estimate
+from wavescope.model import Estimate, Rates
 
 
 def rounded(lines: float) -> float:
@@ -50,7 +49,15 @@ class Sum(Struct):
             total.findings |= part.findings
         return total
 
-    def estimate(self, model: EffortModel) -> Estimate:
-        ends = zip(model.range["fitted"], model.range["judgement"], strict=True)
-        low, high = (self.fitted * fitted + (self.lines - self.fitted) * judged for fitted, judged in ends)
-        return Estimate(lines=rounded(self.lines), low_lines=rounded(low), high_lines=rounded(high))
+
+def estimate_of(spread: tuple[float, float], rates: Rates, lines: float) -> Estimate:
+    """`spread` is the real cost over the estimate, at the two ends of the range."""
+    low, high = (lines * factor for factor in spread)
+    return Estimate(
+        lines=rounded(lines),
+        low_lines=rounded(low),
+        high_lines=rounded(high),
+        days=rates.days(lines),
+        low_days=rates.days(low),
+        high_days=rates.days(high),
+    )

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from wavescope.effort.ledger import Cause, Ledger
+from wavescope.effort.ledger import Cause, Ledger, Place
 from wavescope.effort.waiting import Kernels, Waiting, places_to_edit
 from wavescope.knowledge.effort import Width
 from wavescope.knowledge.lanes import lanes
@@ -34,7 +34,7 @@ class WidthLines:
         """For an edit in `holder`, which may also be a launcher, or nothing at file scope."""
         for node, passing in self._functions(holder, kernels, waiting):
             for line in self._lines_of(node):
-                ledger.edit(node.file.path, line, node, self._width.line, cause, passing)
+                ledger.edit(Place(node.file.path, line, node.id), self._width.line, cause, passing)
 
     def _functions(self, holder: Node | None, kernels: Kernels, waiting: Waiting) -> Iterator[tuple[Node, Kernels]]:
         callers = kernels & waiting.reaching(holder) if holder else frozenset[str]()

@@ -1,12 +1,17 @@
 """The weights of the effort model: `rules/effort.toml`."""
 
+import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache
+from typing import Literal
 
 from msgspec import Struct
 
 from wavescope.knowledge.loading import load_toml
-from wavescope.model import Basis, Finding, Work
+from wavescope.model import Basis, Category, Finding, Work
+
+Renaming = Literal["own", "pytorch"]  # who turns CUDA's names into HIP's
 
 
 class Weight(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -33,14 +38,40 @@ class Width(Struct, frozen=True, forbid_unknown_fields=True):
     line: Weight
 
 
+class BuildSystem(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    script: str  # a pattern for its name
+    detail: str
+    headers: str = ""  # a pattern for the start of a header that the sources must include
+    renaming: Renaming = "own"
+
+    def starts_at(self, name: str) -> bool:
+        return re.fullmatch(self.script, name) is not None
+
+    def suits(self, headers: Iterable[str]) -> bool:
+        return not self.headers or any(re.match(self.headers, header) for header in headers)
+
+
 class EffortModel(Struct, frozen=True, forbid_unknown_fields=True):
-    redesign_share: float
+    redesign: Weight
+    ptx: Weight
+    backend: dict[Renaming, Weight]
+    header: Weight
+    host: dict[Renaming, Weight]
+    guard: Weight
+    guarded_categories: tuple[Category, ...]
+    build_system: tuple[BuildSystem, ...]
+    extras: str
     enabling_lines: float
     guard_rules: tuple[str, ...]
     statement: dict[Work, float]
-    range: dict[Basis, tuple[float, float]]
+    port_range: tuple[float, float]
+    kernel_range: tuple[float, float]
     width: Width
     weight: tuple[Weight, ...]
+
+    def is_extra(self, path: str) -> bool:
+        return re.search(self.extras, path) is not None
 
     def weight_of(self, finding: Finding, work: Work) -> Weight:
         named = (weight for weight in self.weight if weight.prices(finding, work))

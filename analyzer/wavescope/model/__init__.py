@@ -15,6 +15,7 @@ from wavescope.model.audit import (
 from wavescope.model.coverage import Coverage, FileNote, GuardedOut, VendoredLibrary
 from wavescope.model.effort import (
     TIERS,
+    WORK_KINDS,
     Basis,
     Budgets,
     EffortItem,
@@ -28,6 +29,7 @@ from wavescope.model.effort import (
     StepKind,
     TargetEffort,
     Tier,
+    WorkKind,
 )
 from wavescope.model.finding import (
     CONFIDENCES,
@@ -59,6 +61,7 @@ __all__ = [
     "LANGUAGE_NAMES",
     "SCHEMA_VERSION",
     "TIERS",
+    "WORK_KINDS",
     "ApiGap",
     "ApiVerdict",
     "Audit",
@@ -110,6 +113,7 @@ __all__ = [
     "VendoredLibrary",
     "Witness",
     "Work",
+    "WorkKind",
     "kernels_compared",
     "open_findings",
     "severity_order",

@@ -10,7 +10,9 @@ from wavescope.model.gap import Gap
 Tier = Literal["ready", "unknown", "mechanical", "rework", "rewrite"]
 Basis = Literal["fitted", "judgement"]
 StepKind = Literal["fix", "setup", "edit"]  # run `wavescope fix`; work that has no finding; edits at findings
+WorkKind = Literal["backend", "header", "host", "edits", "ptx", "guards", "redesign"]  # the parts of an estimate
 
+WORK_KINDS: tuple[WorkKind, ...] = get_args(WorkKind)
 TIERS: tuple[Tier, ...] = get_args(Tier)  # cheapest first; `unknown` is `ready` with a gap
 
 
@@ -103,6 +105,7 @@ class OptionalPart(Struct, kw_only=True):
 class TargetEffort(Struct, kw_only=True):
     total: Estimate = field(default_factory=Estimate)  # full parity: `required` and the `optional` parts
     required: Estimate = field(default_factory=Estimate)  # for a build that runs right
+    required_by_kind: dict[WorkKind, float] = {}  # its lines
     after_fix: Estimate | None = None  # what is left of `required` after `wavescope fix`; None if that mends nothing
     optional: list[OptionalPart] = []  # dearest first
     amd_backend: str = ""  # the file that shows that the project already builds for AMD; empty if none does

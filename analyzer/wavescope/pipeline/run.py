@@ -101,6 +101,7 @@ def run_audit(
         on_plan(plan)
     if reach:
         kernels, context = reach.only(kernels), reach.narrowed(context)
+    effort, kernels = estimate_effort(findings, kernels, context)
     audit = Audit(
         tool_version=VERSION,
         analysis_version=ANALYSIS_VERSION,
@@ -110,6 +111,8 @@ def run_audit(
         findings=findings,
         kernels=kernels,
         functions=describe_functions(program, kernels, findings),
+        effort=effort,
+        routes=judge_routes(findings, kernels, context),
         rates=settings.rates,
         ptx=ptx_inventory(context),
         libraries=library_inventory(context),
@@ -121,8 +124,6 @@ def run_audit(
     if reach:
         audit.scope.functions = sorted(node.id for node in reach.nodes)
         reach.trim_inventories(audit)
-    estimate_effort(audit, context)
-    audit.routes = judge_routes(audit, context)
     cache.trim()
     return audit
 

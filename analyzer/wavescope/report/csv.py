@@ -24,6 +24,10 @@ _COLUMNS = (
     "rules",
     "id",
     "gaps",
+    "language",
+    "days",
+    "fixable",
+    "optional",
 )
 _MOST_CELL_CHARACTERS = 30_000  # a spreadsheet's cell holds little more
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # some spreadsheets accept the full-width signs too
@@ -60,12 +64,16 @@ def _row(kernel: Kernel, target: str, findings: list[Finding], rates: Rates) -> 
         effort.low_lines,
         effort.high_lines,
         effort.share_lines,
-        effort.low_lines / rates.fast_lines_per_day,
-        effort.high_lines / rates.slow_lines_per_day,
+        rates.days(effort.low_lines),
+        rates.days(effort.high_lines),
         *(impacts[impact] for impact in IMPACTS),
         " ".join(sorted({finding.rule for finding in findings})),
         kernel.id,
         clipped(" | ".join(f"{gap.path}:{gap.line}: {gap.reason}" for gap in effort.gaps), _MOST_CELL_CHARACTERS),
+        kernel.language,
+        rates.days(effort.standalone_lines),
+        sum(finding.fixable for finding in findings),
+        effort.optional,
     ]
 
 

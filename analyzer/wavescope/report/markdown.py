@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from urllib.parse import quote
 
 from wavescope.model import IMPACTS, Audit, Confidence, FileNote, Finding, Gap, Location, kernels_compared
+from wavescope.report.effort_wording import backend_note, days, days_with_range, fixable_note, languages
 from wavescope.report.markdown_text import code, prose, table
 from wavescope.report.review import anchors, clipped, kernel_names, message_at, ranked_findings, repository_path
 from wavescope.report.unchecked import MOST_NAMED, SharedGap, reported_gaps, unknown_count, unread_files
-from wavescope.report.wording import counted, figure, lines_with_range, some_of, span
+from wavescope.report.wording import counted, figure, lines_with_range, some_of
 
 # Together within the 65,536 characters of a GitHub comment, and far below the 1 MiB of a job summary.
 _ROOM_FOR_FINDINGS = 40_000
@@ -30,6 +31,7 @@ def render_markdown(audit: Audit, *, min_confidence: Confidence = "medium") -> s
         _scope(audit),
         f"Note: {_text(audit.comparison.scope)}." if audit.comparison and audit.comparison.scope else "",
         _counts(audit, findings),
+        " ".join(f"{note}." for note in (fixable_note(findings), backend_note(audit, code)) if note),
         _effort_table(audit),
         findings and f"### {'New findings' if audit.comparison else 'Findings'}",
         _fitted(entries, len(findings), _ROOM_FOR_FINDINGS, separator="\n\n"),
@@ -53,6 +55,8 @@ def _scope(audit: Audit) -> str:
     if audit.comparison:
         before, after = kernels_compared(audit, audit.comparison)
         kernels += _change(after - before, str)
+    if mix := languages(audit):
+        kernels += f" ({prose(mix)})"
     name = code(audit.scope.subfolder or audit.scope.name or ".")
     release = f" for ROCm {prose(audit.rocm)}" if audit.rocm else ""
     since = f", compared with {code(audit.comparison.against)}" if audit.comparison else ""
@@ -75,7 +79,10 @@ def _counts(audit: Audit, findings: list[Finding]) -> str:
 
 
 def _effort_table(audit: Audit) -> str:
-    headings = ["GPU", "Kernels ready", "Lines to edit (range)", "Days"]
+    headings = ["GPU", "Kernels ready", "Days (range)", "Lines to edit (range)"]
+    has_fix = any(effort.after_fix for effort in audit.effort.values())
+    has_optional = any(effort.optional for effort in audit.effort.values())
+    headings += ["Days after the fix"] * has_fix + ["Days for full parity"] * has_optional
     changes = audit.comparison.effort if audit.comparison else {}
     has_unknown = any(effort.tiers.get("unknown") for effort in audit.effort.values())
     if has_unknown:
@@ -86,8 +93,10 @@ def _effort_table(audit: Audit) -> str:
         row = [
             prose(f"{target} ({info.product})" if info else target),
             f"{effort.tiers.get('ready', 0):,} of {len(audit.kernels):,}",
-            lines_with_range(effort.total),
-            span(effort.low_days, effort.high_days),
+            days_with_range(effort.required, audit.rates),
+            lines_with_range(effort.required),
+            *[days(effort.after_fix or effort.required, audit.rates)] * has_fix,
+            *[days(effort.total, audit.rates)] * has_optional,
         ]
         if has_unknown:
             row.insert(2, f"{effort.tiers.get('unknown', 0):,}")

@@ -2,10 +2,11 @@
 
 from urllib.parse import unquote
 
-from wavescope.model import TIERS, Portfolio, Repository, TargetSummary
+from wavescope.model import TIERS, Portfolio, Rates, Repository, TargetSummary
+from wavescope.report.effort_wording import days, days_with_range
 from wavescope.report.terminal import Cell, Terminal, heading_row, page
 from wavescope.report.unchecked import MOST_NAMED
-from wavescope.report.wording import counted, figure, rates_note, some_of, span
+from wavescope.report.wording import counted, rates_note, some_of
 
 _TOP_RULES = 5
 
@@ -27,22 +28,22 @@ def render_portfolio_text(portfolio: Portfolio, terminal: Terminal) -> str:
 def _target_table(portfolio: Portfolio, audited: list[Repository], target: str, terminal: Terminal) -> list[str]:
     """The costliest repository first."""
     info = portfolio.target_info.get(target)
-    titles = *(tier.capitalize() for tier in TIERS), "Silent", "Lines", "Days"
+    titles = *(tier.capitalize() for tier in TIERS), "Silent", "Days (range)", "Full parity"
     rows = [heading_row(f"{target} {info.product}" if info else target, *titles)]
-    for repository in sorted(audited, key=lambda each: -each.targets[target].effort.lines):
-        rows.append([repository.name, *_figures(repository.targets[target])])
+    for repository in sorted(audited, key=lambda each: -each.targets[target].required.lines):
+        rows.append([repository.name, *_figures(repository.targets[target], portfolio.rates)])
     if len(audited) > 1:
-        rows.append([("Total", "strong"), *_figures(portfolio.totals[target])])
+        rows.append([("Total", "strong"), *_figures(portfolio.totals[target], portfolio.rates)])
     return terminal.table(rows, "l" + "r" * len(titles))
 
 
-def _figures(summary: TargetSummary) -> list[Cell]:
+def _figures(summary: TargetSummary, rates: Rates) -> list[Cell]:
     silent = summary.findings["wrong-result"]
     return [
         *(f"{summary.tiers[tier]:,}" for tier in TIERS),
         (f"{silent:,}", "wrong-result" if silent else ""),
-        figure(summary.effort.lines),
-        span(summary.low_days, summary.high_days),
+        days_with_range(summary.required, rates),
+        days(summary.effort, rates),
     ]
 
 

@@ -49,8 +49,9 @@ def lines_with_range(estimate: Estimate) -> str:
 
 
 def rates_note(rates: Rates) -> str:
-    pace = span(rates.slow_lines_per_day, rates.fast_lines_per_day)
-    return f"Days assume {pace} hand-edited lines a day (--lines-per-day)."
+    ends = dict.fromkeys(f"{pace:g}" for pace in (rates.slow_lines_per_day, rates.fast_lines_per_day))
+    middle = f", the middle of {'-'.join(ends)}" if len(ends) > 1 else ""
+    return f"Days assume {rates.lines_per_day:.3g} hand-edited lines a day{middle} (--lines-per-day)."
 
 
 def headline(message: str) -> str:

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from wavescope.discover.build.files import Files
+from wavescope.discover.build.machine import Trace
 from wavescope.discover.build.projects import Project, units_of
 
 
 class BuildParts(Struct, kw_only=True):
     entry: str = ""  # the script that starts the main build
     amd_entry: str = ""  # that of a build that knows of AMD
-    on_request: dict[str, str] = {}  # unit -> why the main build, with default options, does without it
+    on_request: set[str] = set()  # the units that the main build, with default options, does without
+    option_macros: set[str] = set()  # that it defines only with other options
 
     def seen_from(self, folder: str) -> "BuildParts":
         """For an audit of that folder alone. The user asked for all of it, so nothing is on request."""
@@ -31,14 +33,21 @@ def build_parts(projects: Sequence[Project], files: Files) -> BuildParts:
     outermost = [each for each in compiling if not any(_encloses(other, each) for other in compiling)]
     by_default = {unit for each in outermost for unit in _default_units(each, files)}
     # A switch that is off by default and holds most GPU code is the one that the user turns on.
-    is_known = all(each.nvidia_defaults.complete for each in outermost) and bool(by_default & gpu_units)
-    on_request: dict[str, str] = {}
-    for project in compiling if is_known else ():
-        reason = f"{project.entry} builds it only with an option" if project in outermost else ""
-        for unit in sorted(units_of(project.nvidia, files) - by_default):
-            on_request.setdefault(unit, reason or f"only a separate build, {project.entry}, compiles it")
+    possible = gpu_units.intersection(unit for each in outermost for unit in units_of(each.nvidia, files))
+    is_on = len(by_default & gpu_units) * 2 > len(possible)
+    is_known = is_on and all(each.nvidia_defaults.complete for each in outermost)
+    on_request = {unit for each in compiling if is_known for unit in units_of(each.nvidia, files) - by_default}
     amd_entry = next((each.entry for each in outermost if each.amd), "")
-    return BuildParts(entry=outermost[0].entry, amd_entry=amd_entry, on_request=on_request)
+    macros = {name for each in outermost if is_known for name in _option_macros(each)}
+    return BuildParts(entry=outermost[0].entry, amd_entry=amd_entry, on_request=on_request, option_macros=macros)
+
+
+def _option_macros(project: Project) -> set[str]:
+    def defined(trace: Trace) -> set[str]:
+        return {word.text.partition("=")[0] for role, word in trace.uses if role == "define"}
+
+    on_amd = defined(project.amd.default_options) if project.amd else set()
+    return defined(project.nvidia) - defined(project.nvidia_defaults) - on_amd
 
 
 def _encloses(outer: Project, inner: Project) -> bool:

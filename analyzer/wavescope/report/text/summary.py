@@ -11,12 +11,14 @@ from wavescope.model import (
     Coverage,
     Finding,
     PlanStep,
+    Rates,
     TargetEffort,
     kernels_compared,
 )
+from wavescope.report.effort_wording import backend_note, days, days_range, fixable_note, languages
 from wavescope.report.terminal import Cell, Terminal, heading_row
 from wavescope.report.unchecked import MOST_NAMED, named_files, unknown_count, unread_files
-from wavescope.report.wording import counted, figure, rates_note, some_of, span
+from wavescope.report.wording import counted, figure, rates_note, some_of
 
 _FIRST_STEPS = 3
 _NAMED = 2  # vendored libraries named in one note
@@ -32,7 +34,7 @@ _IMPACT_NAMES = {
 
 def summary_blocks(audit: Audit, findings: list[Finding], terminal: Terminal, show_all: bool) -> list[list[str]]:
     """`findings` are the open ones that are sure enough to show."""
-    notes = [*_change_notes(audit, findings), *_left_out_note(audit, findings)]
+    notes = [*_change_notes(audit, findings), *_effort_notes(audit, findings), *_left_out_note(audit, findings)]
     notes += [*_unread_notes(audit, show_all), *_coverage_notes(audit.coverage)]
     if any(effort.total.lines for effort in audit.effort.values()):
         notes.append(("Rate", rates_note(audit.rates)))
@@ -72,18 +74,38 @@ def _figures(audit: Audit, findings: list[Finding]) -> list[list[Cell]]:
         for impact in IMPACTS
     ]
     tier_rows = [[tier, *(_count(effort.tiers.get(tier, 0)) for effort in efforts)] for tier in TIERS]
-    effort_rows: list[list[Cell]] = [
-        ["lines to edit", *(figure(effort.total.lines) for effort in efforts)],
-        ["their range", *((span(effort.total.low_lines, effort.total.high_lines), "faint") for effort in efforts)],
-        ["engineer-days", *((span(effort.low_days, effort.high_days), "strong") for effort in efforts)],
-    ]
     return [
         heading_row("", "", *products),
         ["", "", *((target, "faint") for target in audit.targets)],
         *_section("New" if audit.comparison else "Findings", impact_rows),
         *_section("Kernels", tier_rows),
-        *_section("Effort", effort_rows),
+        *_section("Effort", _effort_rows(efforts, audit.rates)),
     ]
+
+
+def _effort_rows(efforts: list[TargetEffort], rates: Rates) -> list[list[Cell]]:
+    rows: list[list[Cell]] = [
+        ["engineer-days", *((days(effort.required, rates), "strong") for effort in efforts)],
+        ["their range", *((days_range(effort.required, rates), "faint") for effort in efforts)],
+        ["lines to edit", *(figure(effort.required.lines) for effort in efforts)],
+    ]
+    if any(effort.after_fix for effort in efforts):
+        rows.append(["days after the fix", *(days(effort.after_fix or effort.required, rates) for effort in efforts)])
+    if any(effort.optional for effort in efforts):
+        rows.append(["days for full parity", *(days(effort.total, rates) for effort in efforts)])
+    return rows
+
+
+def _effort_notes(audit: Audit, findings: list[Finding]) -> Iterator[tuple[str, str]]:
+    parts = next((effort.optional for effort in audit.effort.values() if effort.optional), [])
+    optional = "; ".join(part.reason[0].lower() + part.reason[1:] for part in parts)
+    notes = {
+        "ROCm": backend_note(audit),
+        "Kernels": languages(audit),
+        "Fix": fixable_note(findings),
+        "Optional": optional and f"only in full parity: {optional}",
+    }
+    return ((name, text) for name, text in notes.items() if text)
 
 
 def _count(count: int, style: str = "") -> Cell:
@@ -97,9 +119,9 @@ def _section(title: str, rows: list[list[Cell]]) -> list[list[Cell]]:
 def _first_steps(audit: Audit, terminal: Terminal) -> list[str]:
     """The start of the first plan, for all the targets whose plans start alike."""
     starts = {
-        target: [(step.title, _step_worth(step)) for step in effort.plan[:_FIRST_STEPS]]
+        target: [(step.title, _step_worth(step)) for step in required[:_FIRST_STEPS]]
         for target in audit.targets
-        if (effort := audit.effort.get(target)) and effort.plan
+        if (effort := audit.effort.get(target)) and (required := [step for step in effort.plan if not step.optional])
     }
     if not starts:
         return []
@@ -118,7 +140,7 @@ def _step_worth(step: PlanStep) -> str:
     lines = figure(step.effort.lines)
     frees = f", frees {counted(len(step.frees), 'kernel')}" if step.frees else ""
     unknown = f", leaves {len(step.leaves_unknown):,} unknown" if step.leaves_unknown else ""
-    return f"{lines} {'line' if lines == '1' else 'lines'}{frees}{unknown}"
+    return f"{'saves ' * (step.kind == 'fix')}{lines} {'line' if lines == '1' else 'lines'}{frees}{unknown}"
 
 
 def _change_notes(audit: Audit, findings: list[Finding]) -> Iterator[tuple[str, str]]:

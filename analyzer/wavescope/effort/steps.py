@@ -1,0 +1,82 @@
+"""Cuts the work into pieces for one person each.
+
+A piece is one family of causes in one function, file or folder. Which of these it is depends on that place's work
+alone, so a piece keeps its id while others are done or added.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from posixpath import dirname
+
+from msgspec import Struct
+
+from wavescope.effort.parcels import Parcel, grouped, lines_of
+from wavescope.model import StepKind
+
+REWRITE = "rewrite"
+
+# In lines. At the default pace a day is 30.
+_OWN_FILE = 30  # from here a file is a piece of its own
+_OWN_FUNCTION = 100
+_LARGEST = 300  # but a function is never cut
+
+
+class Step(Struct, eq=False):
+    id: str
+    kind: StepKind
+    family: str
+    optional: str
+    parcels: list[Parcel]
+
+
+def cut_steps(parcels: Iterable[Parcel], has_setup: bool) -> Iterator[Step]:
+    for (kind, family, optional), members in grouped(parcels, lambda each: _sort_of(each, has_setup)).items():
+        for place, piece in _pieces(members) if kind == "edit" else [("", members)]:
+            identity = "\0".join((family, optional, place)).encode(errors="backslashreplace")
+            yield Step(hashlib.blake2b(identity, digest_size=5).hexdigest(), kind, family, optional, piece)
+
+
+def _sort_of(parcel: Parcel, has_setup: bool) -> tuple[StepKind, str, str]:
+    if parcel.is_fixable:
+        return "fix", "fix", parcel.optional
+    if parcel.kind in ("backend", "header", "host"):
+        return "setup", parcel.kind, ""
+    if has_setup and parcel.cause.category == "build" and not parcel.optional:
+        return "setup", "backend", ""
+    is_rewrite = parcel.is_rewritten or parcel.cause.work == "rewrite"
+    return "edit", REWRITE if is_rewrite else parcel.cause.family, parcel.optional
+
+
+def _pieces(parcels: list[Parcel]) -> Iterator[tuple[str, list[Parcel]]]:
+    for folder, in_folder in grouped(parcels, lambda each: dirname(each.place.path)).items():
+        small: dict[str, list[Parcel]] = {}
+        for path, in_file in grouped(in_folder, lambda each: each.place.path).items():
+            if lines_of(in_file) < _OWN_FILE:
+                small[path] = in_file
+            else:
+                yield from _pieces_of_file(path, in_file)
+        yield from _pooled(f"{folder}/", dict(sorted(small.items())))
+
+
+def _pieces_of_file(path: str, parcels: list[Parcel]) -> Iterator[tuple[str, list[Parcel]]]:
+    in_order = sorted(parcels, key=lambda each: each.place)
+    small: dict[str, list[Parcel]] = {}
+    for function, in_function in grouped(in_order, lambda each: each.place.function).items():
+        if function and lines_of(in_function) >= _OWN_FUNCTION:
+            yield function, in_function
+        else:
+            small[function] = in_function
+    yield from _pooled(path, small)
+
+
+def _pooled(place: str, parts: dict[str, list[Parcel]]) -> Iterator[tuple[str, list[Parcel]]]:
+    """As one piece; if that is too large, as several that are named after their first part."""
+    pools: list[tuple[str, list[Parcel]]] = []
+    room = 0.0
+    for name, parcels in parts.items():
+        if not pools or lines_of(parcels) > room:
+            pools.append((f"{place}\0{name}", []))
+            room = _LARGEST
+        pools[-1][1].extend(parcels)
+        room -= lines_of(parcels)
+    yield from [(place, pools[0][1])] if len(pools) == 1 else pools
