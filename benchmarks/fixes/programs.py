@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tests.fix import proving
 from tests.oracle import labels
-from wavescope.fixes.checking import without_counterpart
+from wavescope.fixes.checking import added
 
 
 def programs(folder: Path) -> Iterator[tuple[str, str, str]]:
@@ -37,7 +37,7 @@ def failures(source: str, driver: str) -> Iterator[str]:
     if result.changes and proving.ptx(source) != proving.ptx(mended):
         yield "gives other PTX"
     yield from {f"left {each.finding.rule}" for each in result.left if each.finding.impact != "performance"}
-    yield from {f"added {each.rule}" for each in without_counterpart(result.after.findings, result.before.findings)}
+    yield from {f"added {each.rule}" for each in added(result.before.findings, result.after.findings)}
     if any(kernel.targets["gfx942"].gaps for kernel in result.after.kernels):
         yield from () if any(each.targets["gfx942"].gaps for each in result.before.kernels) else ["added a gap"]
 

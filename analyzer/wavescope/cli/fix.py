@@ -40,10 +40,6 @@ def command(path: Path, write: bool, select: tuple[str, ...], analysis: options.
     rules, config = _selected(select), analysis.load(path)
     with progress_bar() as progress:
         result = repair(path, config.settings, rules, progress)
-    if write and (failed := [*result.before.coverage.failed, *result.after.coverage.failed]):
-        raise WavescopeError(
-            f"no file was changed, since the fix could not be checked: {failed[0].path}: {failed[0].reason}"
-        )
     if write:
         write_all(Path(result.root), result.changes)
     else:

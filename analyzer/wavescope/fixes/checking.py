@@ -30,19 +30,28 @@ def _marks(finding: Finding) -> set[tuple[str, ...]]:
     return {(*kind, each.path, each.function) for each in finding.locations if each.role != "evidence"}
 
 
-def without_counterpart(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Finding]:
-    """The open findings that share no function with an open one of the same kind among the others."""
-    known = {mark for each in open_findings(others, "low") for mark in _marks(each)}
-    return [each for each in open_findings(findings, "medium") if _marks(each).isdisjoint(known)]
+def mended(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
+    """The open findings of which nothing is left in any of their functions."""
+    left = {mark for each in open_findings(after, "low") for mark in _marks(each)}
+    return [each for each in open_findings(before, "medium") if _marks(each).isdisjoint(left)]
+
+
+def added(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
+    """The places that show a warp fault move as it is edited. Any other finding is new if one of its functions is."""
+    known = {mark for each in open_findings(before, "low") for mark in _marks(each)}
+    return [
+        each
+        for each in open_findings(after, "medium")
+        if (_marks(each).isdisjoint(known) if each.category == "warp" else not _marks(each) <= known)
+    ]
 
 
 def harms(before: Request, after: Request, edited: set[Place]) -> Iterator[Harm]:
-    for finding in without_counterpart(after.findings, before.findings):
-        if finding.impact != "performance":
+    for finding in added(before.findings, after.findings):
+        if finding.impact != "performance":  # a slower kernel is no reason to leave one that is wrong
             places = {(each.path, each.function) for each in finding.locations}
-            yield Harm(
-                f"it would add a finding of {finding.rule}: {finding.message}", places, frozenset(finding.kernels)
-            )
+            text = f"it would add a finding of {finding.rule}: {finding.message}"
+            yield Harm(text, places, frozenset(finding.kernels))
     old, new = before.program, after.program
     old_bodies, new_bodies = Bodies(old), Bodies(new)
     for path, function in sorted(edited):

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wavescope import limits
-from wavescope.fixes.checking import Place, culprits, harms, places_of, without_counterpart
+from wavescope.errors import WavescopeError
+from wavescope.fixes.checking import Place, culprits, harms, mended, places_of
 from wavescope.fixes.fix import Fix
 from wavescope.fixes.plan import Plan
 from wavescope.knowledge.fixes import source_table
@@ -42,6 +43,8 @@ class _Repairer:
         first = self._audit({}, [])
         while self._ban_harmful(first, last := self._patched(first)):
             pass
+        for note in set(last.audit.coverage.failed).difference(first.audit.coverage.failed):
+            raise WavescopeError(f"the patched tree could not be checked: {note.path}: {note.reason}")
         tree = first.plan.request.context.tree
         changes = [
             FileChange(os.path.relpath(tree.file(path), tree.root), *contents)
@@ -52,7 +55,7 @@ class _Repairer:
             before=first.audit,
             after=last.audit,
             changes=changes,
-            mended=without_counterpart(first.audit.findings, last.audit.findings),
+            mended=mended(first.audit.findings, last.audit.findings),
             left=list(self._left(last)),
             withheld=self._withheld,
             precautions=len({kernel for fix in last.made if not fix.findings for kernel in fix.kernels}),

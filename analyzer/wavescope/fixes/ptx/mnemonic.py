@@ -27,22 +27,27 @@ class Form(NamedTuple):
     lanes: bool
 
 
-def form_of(mnemonic: str, operands: int, is_volatile: bool) -> Form:
+def without_hints(mnemonic: str, is_volatile: bool) -> str:
+    """As the table spells it."""
     opcode, *parts = mnemonic.split(".")
-    vector = next((int(found[1]) for part in parts if (found := _VECTOR.fullmatch(part))), 0)
-    order, scope = (next((part for part in parts if part in words), "") for words in (_ORDERS, _SCOPES))
-    dropped = {"sync", "aligned", "ftz", f"v{vector}", *((order, scope) if opcode in _ORDERED else ())}
     hints = {part for part in parts if _HINT.fullmatch(part)} if opcode in _ACCESSES else set()
-    kept = [part for part in parts if part not in dropped and part not in hints]
+    dropped = {"sync", "aligned", "ftz", *hints, *((*_ORDERS, *_SCOPES) if opcode in _ORDERED else ())}
+    kept = [part for part in parts if part not in dropped and not _VECTOR.fullmatch(part)]
     if opcode in ("ld", "st") and "volatile" not in kept:
         # A volatile statement without a hint may well be polling.
         is_fresh = hints & _BYPASSES_CACHE or (is_volatile and hints <= {"global", "weak"})
-        kept[:0] = ["atomic"] if order else ["volatile"] if is_fresh else []
-    table, plain = ptx_table(), ".".join(["ld" if opcode == "ldu" else opcode, *kept])
+        kept[:0] = ["atomic"] if set(_ORDERS) & set(parts) else ["volatile"] if is_fresh else []
+    return ".".join(["ld" if opcode == "ldu" else opcode, *kept])
+
+
+def form_of(mnemonic: str, operands: int, is_volatile: bool) -> Form:
+    table, parts, plain = ptx_table(), mnemonic.split("."), without_hints(mnemonic, is_volatile)
+    vector = next((int(found[1]) for part in parts if (found := _VECTOR.fullmatch(part))), 0)
+    order, scope = (next((part for part in parts if part in words), "") for words in (_ORDERS, _SCOPES))
     for row in table.instructions:
         if not (found := re.fullmatch(row.match, plain)):
             continue
-        named = _named_types([part for part in kept if part in table.types])
+        named = _named_types([part for part in parts if part in table.types])
         sources = max(map(int, re.findall(r"\$(\d)", row.code)), default=0)
         types = [named.get(each, each) for each in row.types.split() or "T" * (sources + 1)]
         if len(types) - (types[0] == "-") != operands or (vector and "$V" not in row.code):

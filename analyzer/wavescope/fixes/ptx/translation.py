@@ -49,8 +49,6 @@ class _Instruction(NamedTuple):
 def translate(text: str, operands: Sequence[Operand], is_volatile: bool) -> Translation:
     declared, instructions = _read(text, is_volatile)
     kinds = [each.constraint.lstrip("=+&") for each in operands]
-    tied = {int(kind): number for number, kind in enumerate(kinds) if kind.isdigit() and int(kind) < len(kinds)}
-    kinds = [kinds[int(kind)] if number in tied.values() else kind for number, kind in enumerate(kinds)]
     if unknown := set(kinds) - _REGISTER_TYPES.keys():
         raise Untranslatable(f'the constraint "{min(unknown)}" has no plain equivalent')
     registers = {
@@ -58,22 +56,20 @@ def translate(text: str, operands: Sequence[Operand], is_volatile: bool) -> Tran
     }
     before, after = [], []
     # Like `asm`, this reads every input once, and before it writes any output.
-    if len(instructions) > 1 or tied or any(_HAS_EFFECT.search(each.code) for each in operands):
+    if len(instructions) > 1 or any(_HAS_EFFECT.search(each.code) for each in operands):
         is_guarded = any(each.guard for each in instructions)
         for number, each in enumerate(operands):
             given = registers[f"%{number}"]
-            if not given.type or number in tied.values():
+            if not given.type:
                 continue
             local = registers[f"%{number}"] = _Register(f"ptx_{number}", given.type)
             is_output = each.constraint[0] in "=+"
             if is_output and _HAS_EFFECT.search(each.code):
                 before.append(f"auto& ptx_out{number} = {each.code}")
                 given = given._replace(code=f"ptx_out{number}")
-            source = registers[f"%{tied[number]}"] if number in tied else given
-            is_read = each.constraint[0] != "=" or number in tied or is_guarded
-            before.append(f"{local.type} {local.code}" + f" = {_as(source, local.type)}" * is_read)
+            is_read = each.constraint[0] != "=" or is_guarded
+            before.append(f"{local.type} {local.code}" + f" = {_as(given, local.type)}" * is_read)
             after += [_assignment(given, local.code, local.type)] * is_output
-        registers |= {f"%{source}": registers[f"%{number}"] for number, source in tied.items()}
     for name, type_ in declared.items():
         registers[name] = _Register(f"ptx_{name.lstrip('%').replace('$', '_')}_", type_)
         before.append(f"{type_} {registers[name].code} = {{}}")

@@ -90,39 +90,37 @@ def _is_local(owner: Node, site: Site) -> bool:
     return False
 
 
-def device_property(program: Program, member: Site) -> Site | None:
-    """The whole of `properties.warpSize`, if that is what a member access reads."""
-    code, holder = member.file.code, receiver(member)
-    if holder is None or _WRITTEN.match(code, member.end) or not is_code(member):
-        return None
-    is_ambiguous = any(
-        each.facts.scope for found in program.symbols.declarations.get(_NAME, {}).values() for each in found
-    )
-    if is_ambiguous and not _holds_properties(program, holder):
-        return None
-    start = _operand_start(member)
+def member_read(member: Site) -> Site | None:
+    """The whole of `a.warpSize`; None if it is written to, or wrapped already."""
+    code, start = member.file.code, _operand_start(member)
     before = code[max(start - _REACH, 0) : start]
-    is_wrapped = before.rstrip().endswith("WARP32_HOST_SIZE(")
-    return None if is_wrapped or _ADDRESS.search(before) else Site(member.file, start, member.end)
+    if _WRITTEN.match(code, member.end) or _ADDRESS.search(before) or before.rstrip().endswith("WARP32_HOST_SIZE("):
+        return None
+    return Site(member.file, start, member.end) if is_code(member) else None
 
 
-def _holds_properties(program: Program, holder: Site) -> bool:
-    capability, owner = feature_table().capability, holder.owner
-    if holder.code in capability.property_getters:
+def is_device_property(program: Program, member: Site) -> bool | None:
+    """None if the project has a field of that name too, and the object's type is not written out."""
+    homes = program.symbols.declarations.get(_NAME, {}).values()
+    if not any(each.facts.scope.rpartition("::")[2] in program.symbols.type_names for found in homes for each in found):
         return True
-    sources = "|".join(capability.property_getters)
-    declaration = re.compile(
-        rf"\b(?:{'|'.join(capability.property_types)})\b[\s\w,&*>]*?\b{holder.code}\b|\b{holder.code}\s*=[^;]*(?:{sources})"
-    )
-    if owner and declaration.search(holder.file.code, owner.start, holder.end):
+    if (holder := receiver(member)) is None:
+        return None
+    capability, name, owner = feature_table().capability, holder.code, holder.owner
+    if name in ("this", *capability.property_getters):
+        return name != "this"
+    if owner and owner.declares(name):
+        first = owner.find(name)[0]
+        parameter = re.split(r"[(,]", first.file.code[owner.start : first.start])[-1]
+        texts = [parameter if first.start < owner.facts.body_start else first.statement().code]
+    else:
+        texts = [home.code[facts.start : facts.end] for home, facts in program.symbols.declared(name, holder.file)]
+        functions = program.symbols.functions.get(name, {})
+        texts += [home.code[node.start : node.facts.name_start] for home, nodes in functions.items() for node in nodes]
+    words = identifiers(" ".join(texts))
+    if not words.isdisjoint([*capability.property_types, *capability.property_getters]):
         return True
-    if owner and owner.declares(holder.code):
-        return False
-    found = program.symbols.declared(holder.code, holder.file)
-    texts = [home.code[facts.start : facts.end] for home, facts in found]
-    homes = program.symbols.functions.get(holder.code, {})
-    texts += [home.code[node.start : node.facts.body_start] for home, nodes in homes.items() for node in nodes]
-    return any(map(declaration.search, texts))
+    return False if words and "auto" not in words else None
 
 
 def _operand_start(member: Site) -> int:

@@ -6,10 +6,10 @@ from functools import cache
 
 from msgspec import Struct
 
-from wavescope.detectors.arch.tokens import call_arguments, follows, is_code, qualifier
+from wavescope.detectors.arch.tokens import call_arguments, end_before, follows, is_code, qualifier
 from wavescope.fixes.fix import Replacement, Request
 from wavescope.fixes.placement import is_generated
-from wavescope.fixes.warp.size import builtin_uses, device_property
+from wavescope.fixes.warp.size import builtin_uses, is_device_property, member_read
 from wavescope.knowledge.fixes import renames, source_table
 from wavescope.knowledge.lanes import lanes
 from wavescope.lanes.widths import is_written_width
@@ -100,14 +100,21 @@ def _sizes(request: Request) -> Iterator[Use]:
     is_builtin = builtin_uses(request.program)
     for site in _live(request, lanes().runtime_width):
         if follows(site, ".", "->"):
-            if read := device_property(request.program, site):
-                yield _renamed(
-                    request, site, Replacement.before(read, "WARP32_HOST_SIZE("), Replacement.after(read, ")")
-                )
+            yield from _property(request, site)
         elif (verdicts := is_builtin(site)) == {True}:
-            yield _renamed(request, site, Replacement.of(site, renames()[site.code]))
+            start = end_before(site) - 2 if follows(site, "::") else site.start
+            yield _renamed(request, site, Replacement(site.file, start, site.end, renames()[site.code]))
         elif True in verdicts:
             yield Use(site, obstacle="the `warpSize` in the macro at {} is not the built-in one in all of its uses")
+
+
+def _property(request: Request, site: Site) -> Iterator[Use]:
+    if read := member_read(site):
+        is_asked = is_device_property(request.program, site)
+        if is_asked:
+            yield _renamed(request, site, Replacement.before(read, "WARP32_HOST_SIZE("), Replacement.after(read, ")"))
+        elif is_asked is None and not (site.owner and site.owner.runs_on_device):
+            yield Use(site, obstacle="the `warpSize` at {} may be the device's, or a field of the project's")
 
 
 def _queries(request: Request) -> Iterator[Use]:
