@@ -12,13 +12,14 @@ CALLS_BOTH = "__global__ void k(int* p) { add(p); }\n"
 # What clang refuses, and the same once it is mended.
 DIALECT = {
     "register": (
-        "__global__ void a(int* x) { register int i = *x; for (register  int j = 0; j < i; ++j) x[j] = 0; }",
+        "__global__ void a(int* x) { register int i = *x; for (register  int j = 0; j < i; ++j) ++*x; }",
         "{ int i = *x; for (int j",
     ),
     "brackets": ("__global__ void b(int) {}\nvoid launch() { b << <1, 64 >> >(0); }", "b <<<1, 64 >>>(0)"),
     "template": (
         "template <int N> struct Q { template <int M> __device__ int get(int) { return M; } };\n"
-        "template <int N> __global__ void c(int* p) { Q<N> q; *p = q.get<2>(1); }\ntemplate __global__ void c<1>(int*);",
+        "template <int N> __global__ void c(int* p) { Q<N> q; *p = q.get<2>(1); }\n"
+        "template __global__ void c<1>(int*);",
         "q.template get<2>(1)",
     ),
     "attribute": ("struct P { int n; };\n__global__ void d(const __grid_constant__ P p, int* x) { *x = p.n; }", HEADER),
@@ -27,17 +28,20 @@ DIALECT = {
         "{static_cast<int>(n), static_cast<int>(n + 1)}",
     ),
     "operators": (
-        "inline __host__ __device__ float2 operator*(float2 a, float2 b) { return make_float2(a.x * b.x, a.y * b.y); }\n"
+        "inline __host__ __device__ float2 operator*(float2 a, float2 b)\n"
+        "{ return make_float2(a.x * b.x, a.y * b.y); }\n"
         "__global__ void f(float2* x) { x[0] = x[1] * x[2]; }",
         "#ifndef __HIP__\ninline __host__ __device__ float2 operator*",
     ),
     "duplicate": (
-        "__device__ float atomicMax(float* p, float v) { return __int_as_float(atomicMax((int*)p, __float_as_int(v))); }\n"
+        "__device__ float atomicMax(float* p, float v)\n"
+        "{ return __int_as_float(atomicMax((int*)p, __float_as_int(v))); }\n"
         "__global__ void g(float* x) { atomicMax(x, 1.0f); }",
         "#ifndef __HIP__\n__device__ float atomicMax",
     ),
     "own lane mask": (
-        '__device__ inline unsigned __lanemask_lt() { unsigned m; asm("mov.u32 %0, %%lanemask_lt;" : "=r"(m)); return m; }\n'
+        "__device__ inline unsigned __lanemask_lt()\n"
+        '{ unsigned m; asm("mov.u32 %0, %%lanemask_lt;" : "=r"(m)); return m; }\n'
         "__global__ void h(unsigned* x) { *x = __lanemask_lt(); }",
         "*x = own_lanemask_lt();",
     ),
@@ -54,7 +58,8 @@ DIALECT = {
         "counts[n];\n  __builtin_memset(counts, 0,",
     ),
     "spaces": (
-        "__device__ int m(int);\n__host__ __device__ int m(int v) { return v; }\n__global__ void n(int* x) { *x = m(*x); }",
+        "__device__ int m(int);\n__host__ __device__ int m(int v) { return v; }\n"
+        "__global__ void n(int* x) { *x = m(*x); }",
         "__host__ __device__ int m(int);",
     ),
     "lost attribute": (
@@ -164,7 +169,9 @@ def test_the_release_decides_what_the_header_holds():
     source = """#include <cooperative_groups.h>
         #include <cooperative_groups/reduce.h>
         namespace cg = cooperative_groups;
-        __global__ void k(int* x) { *x = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), *x, cg::plus<int>()); }"""
+        __global__ void k(int* x) {
+          *x = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), *x, cg::plus<int>());
+        }"""
     assert "Value reduce(" in changed(repair_of(source, rocm="7.2"))[HEADER]
     assert "Value reduce(" not in changed(repair_of(source, rocm="7.14")).get(HEADER, "")
 

@@ -19,7 +19,7 @@ LANE_PTX = {
     'asm("mov.u32 %0, %%lanemask_ge;" : "=r"(x));': "x = ~0ull << lane;",
     'asm("add.u32 %0, %1, WARP_SZ;" : "=r"(x) : "r"(warpSize));': "x = 64;",
     'asm("mov.u32 %0, %%tid.x;" : "=r"(x));': "x = threadIdx.x;",
-    'if (v & 1) asm volatile("activemask.b32 %0;" : "=r"(x)); else x = 3;': "if (v & 1) x = __activemask(); else x = 3;",
+    'if (v & 1) asm("activemask.b32 %0;" : "=r"(x)); else x = 3;': "if (v & 1) x = __activemask(); else x = 3;",
     'asm("shfl.sync.idx.b32 %0, %1, 35, 0x181f, -1;" : "=r"(x) : "r"(v));': "x = __shfl_sync(~0u, v, 35, 8);",
     'asm("shfl.sync.bfly.b32 %0, %1, 16, 31, -1;" : "=r"(x) : "r"(v));': "x = __shfl_xor_sync(~0u, v, 16);",
     'asm("shfl.sync.down.b32 %0, %1, 3, 0x101f, -1;" : "=r"(x) : "r"(v));': "x = __shfl_down_sync(~0u, v, 3, 16);",

@@ -38,7 +38,7 @@ struct Half {
   Half operator-() const { return -float(value); }
 };
 struct Pair { Half x, y; };
-inline Half __hfma(Half a, Half b, Half c) { Half r; r.value = double(a.value) * double(b.value) + double(c.value); return r; }
+inline Half __hfma(Half a, Half b, Half c) { return a.value = double(a.value) * b.value + c.value, a; }
 inline Half __hadd(Half a, Half b) { return float(a) + float(b); }
 inline Pair __hadd2(Pair a, Pair b) { return {__hadd(a.x, b.x), __hadd(a.y, b.y)}; }
 template <class T> requires std::is_same_v<T, Half> bool __hisnan(T);
@@ -51,7 +51,10 @@ template <class T> requires std::is_arithmetic_v<T> T add_of_hip(T* p, T v) { re
 typedef __half Half;
 typedef __half2 Pair;
 #endif
-template <class T> __device__ unsigned bits(T value) { unsigned b = 0; __builtin_memcpy(&b, &value, sizeof value); return b; }
+template <class T> __device__ unsigned bits(T value) {
+  unsigned word = 0;
+  return __builtin_memcpy(&word, &value, sizeof value), word;
+}
 """
 
 

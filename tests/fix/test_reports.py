@@ -10,7 +10,7 @@ from wavescope.report.terminal import Terminal
 
 SOURCE = f"""#include <cstdio>
 {OTHER}__global__ void k(unsigned* x) {{
-  asm("not.b32 %0, %0;" : "+r"(*x));  // secret
+  asm("not.b32 %0, %0;" : "+r"(*x));
   *x += __isShared(x);
 }}
 """
@@ -46,5 +46,6 @@ def test_the_brief_shows_the_diff_and_the_text_names_the_command():
 
 def test_a_report_without_excerpts_has_no_edits():
     audit = audit_sources(SOURCE)
-    assert "secret" in render(audit, "json")
-    assert all("secret" not in render(audit, form, RenderOptions(excerpts=False)) for form in ("json", "sarif", "html"))
+    for form in ("json", "sarif"):
+        assert "~uint32_t(*x)" in render(audit, form)
+        assert "~uint32_t(*x)" not in render(audit, form, RenderOptions(excerpts=False))

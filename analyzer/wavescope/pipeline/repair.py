@@ -1,8 +1,11 @@
 """`wavescope fix`: audits a tree, patches it in memory, and audits it again before anything is shown or written."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from wavescope import limits
@@ -15,6 +18,7 @@ from wavescope.knowledge.rules import rule_ids
 from wavescope.model import Audit, Finding, open_findings
 from wavescope.model.repair import FileChange, Left, Repair, Withheld
 from wavescope.pipeline.run import Progress, run_audit
+from wavescope.runtime.cache import Cache
 from wavescope.settings import Settings
 
 
@@ -29,12 +33,16 @@ class _State(NamedTuple):
 
 def repair(path: Path, settings: Settings, rules: Collection[str], progress: Progress | None = None) -> Repair:
     """Only the findings of `rules` are mended."""
-    return _Repairer(path, settings, frozenset(rules), progress).run()
+    with ExitStack() as stack:
+        # Without the user's cache, one that ends with the run spares the later audits the files that stay the same.
+        cache = None if settings.cache else Cache(Path(stack.enter_context(TemporaryDirectory(prefix="wavescope-"))))
+        audit = partial(run_audit, path, settings, progress, cache=cache)
+        return _Repairer(audit, frozenset(rules)).run()
 
 
 class _Repairer:
-    def __init__(self, path: Path, settings: Settings, rules: frozenset[str], progress: Progress | None) -> None:
-        self._path, self._settings, self._rules, self._progress = path, settings, rules, progress
+    def __init__(self, run_audit: Callable[..., Audit], rules: frozenset[str]) -> None:
+        self._run_audit, self._rules = run_audit, rules
         self._takes_precautions = rules.issuperset(rule for rule in rule_ids() if rule.startswith("warp/"))
         self._banned: dict[tuple[Place, str], str] = {}  # why the fix for a rule is withheld at a place
         self._withheld: list[Withheld] = []
@@ -64,7 +72,7 @@ class _Repairer:
     def _audit(self, contents: Mapping[str, tuple[bytes | None, bytes]], made: list[Fix]) -> _State:
         plans: list[Plan] = []
         overlay = {path: after for path, (_, after) in contents.items()}
-        audit = run_audit(self._path, self._settings, self._progress, overlay=overlay, on_plan=plans.append)
+        audit = self._run_audit(overlay=overlay, on_plan=plans.append)
         return _State(audit, plans[0], contents, made)
 
     def _patched(self, state: _State) -> _State:

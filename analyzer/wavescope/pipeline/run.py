@@ -57,6 +57,7 @@ def run_audit(
     on_read: Callable[[Path], object] | None = None,
     overlay: Mapping[str, bytes] | None = None,
     on_plan: Callable[[Plan], object] | None = None,
+    cache: Cache | None = None,
 ) -> Audit:
     """`on_read` is told of each source that was read, wherever it lies.
 
@@ -66,7 +67,7 @@ def run_audit(
     tree = discover(path, settings.excludes, settings.include_dirs)
     if overlay:
         tree.overlay, tree.sources = overlay, sorted({*tree.sources, *overlay})
-    cache, jobs = Cache.open(settings.cache), settings.jobs or available_cores()
+    cache, jobs = cache or Cache.open(settings.cache), settings.jobs or available_cores()
     build = read_build(tree, cache)
     facts = collect_facts(
         tree,
