@@ -44,7 +44,13 @@ SNIPPETS = {
         """float scale(float x) {
           return rsqrtf(x); // !
         }""",
-        """__global__ void k(float* x) { *x = rsqrtf(*x); }""",
+        """inline __host__ __device__ float scale(float x) {
+          return rsqrtf(x); // !
+        }
+        float on_host(float x) { return scale(x); }""",
+        """inline __host__ __device__ float scale(float x) { return rsqrtf(x); }
+        __global__ void k(float* x) { *x = scale(rsqrtf(*x)); }
+        void run(float* x) { k<<<1, 64>>>(x); }""",
         """#ifdef __HIP_PLATFORM_AMD__
         inline float rsqrtf(float x) { return 1 / sqrtf(x); }
         #endif
@@ -54,6 +60,9 @@ SNIPPETS = {
         """__device__ float atomicMax(float* p, float v) { // !
           return __int_as_float(atomicMax((int*)p, __float_as_int(v)));
         }""",
+        """template <class T> __host__ __device__ T min(T a, T b) { return a < b ? a : b; } // !""",
+        """template <class T, class U> __device__ T min(T a, U b) { return a < b ? a : b; }
+        template <class T> __device__ T atomicMax(T* p, T v) { return *p = v; }""",
         """#if __CUDA_ARCH__ < 600 && defined(__CUDA_ARCH__)
         __device__ double atomicAdd(double* p, double v) { return *p += v; }
         #endif
@@ -95,6 +104,18 @@ SNIPPETS = {
     "arch/missing-overload": [
         """__global__ void k(long long* p) {
           atomicOr(p, 1ll); // !
+        }""",
+        """#include <cooperative_groups.h>
+        namespace cg = cooperative_groups;
+        __global__ void k(float2* p) {
+          auto tile = cg::tiled_partition<32>(cg::this_thread_block());
+          p->x = tile.shfl(p->y, 1);
+          *p = tile.shfl(*p, 1); // !
+        }""",
+        """void map(float* host) {
+          float* device;
+          cudaHostGetDevicePointer((void**)&device, host, 0);
+          cudaHostGetDevicePointer(&device, host, 0); // !
         }""",
         """__global__ void k(unsigned long long* p) { atomicOr(p, 1ull); *p = __ffsll(*p); }""",
     ],
@@ -146,6 +167,8 @@ SNIPPETS = {
     "arch/space-mismatch": [
         """__host__ __device__ int twice(int x);
         __device__ int twice(int x) { return 2 * x; } // !""",
+        """struct Sum { __device__ Sum(); int value; };
+        Sum::Sum() { value = 0; } // !""",
         """__host__ __device__ int twice(int x);
         __host__ __device__ int twice(int y) { return 2 * y; }
         __device__ float twice(float x) { return 2 * x; }""",
@@ -158,6 +181,41 @@ SNIPPETS = {
         """template <class T> struct Box {};
         template <class T> __global__ void k(int) {}
         void run() { k<Box<Box<int> > ><<<1, 64>>>(0); }""",
+    ],
+    "arch/skipped-initializer": [
+        """__global__ void k(int* p) {
+          switch (*p) {
+          case 1: int x = 3; *p = x; break; // !
+          default: break;
+          }
+        }""",
+        """__global__ void k(int* p) {
+          switch (*p) { case 1: int x; x = 3; *p = x; break; case 2: { int y = 1; *p = y; }
+          default: int z = 0; *p = z; }
+        }""",
+    ],
+    "arch/stray-unroll": [
+        """__global__ void k(int* p) {
+        #pragma unroll // !
+          if (*p) p[1] = 0;
+        }""",
+        """#define EACH(i) for (int i = 0; i < 4; ++i)
+        __global__ void k(int* p) {
+        #pragma unroll 2
+          // a comment
+          EACH(i) p[i] = 0;
+        #pragma unroll
+        #ifdef WIDE
+          for (int i = 0; i < 8; ++i) p[i] = 0;
+        #else
+          while (*p) ++p;
+        #endif
+        }""",
+    ],
+    "arch/vector-tag": [
+        """struct float3; // !
+        __global__ void k(float3* p) {}""",
+        """namespace mine { struct float3 { float v[3]; }; __global__ void k(struct float3* p, struct mat3* m) {} }""",
     ],
     "arch/temporary-member": [
         """struct Table { __device__ Table() {} };

@@ -12,7 +12,9 @@ pytestmark = pytest.mark.usefixtures("hip_compiler")
 
 PRELUDE = "#include <hip/hip_fp16.h>\n#include <hip/hip_cooperative_groups.h>\nusing namespace cooperative_groups;\n"
 TABLE = feature_table()
-OVERLOADS = [each for each in TABLE.overload if within_releases(HEADERS_ROCM, before=each.before)]
+# Those of the runtime are for the host, and are among the snippets.
+ON_DEVICE = [each for each in TABLE.overload if not each.calls[0].startswith("cuda")]
+OVERLOADS = [each for each in ON_DEVICE if within_releases(HEADERS_ROCM, before=each.before)]
 
 
 def errors_by_statement(statements, target="gfx942"):
@@ -43,8 +45,20 @@ def test_textures_build_where_the_table_says(target):
 
 @pytest.mark.parametrize("overload", OVERLOADS, ids=lambda overload: f"{overload.calls[0]}-{overload.types[0]}")
 def test_overloads(overload):
-    forms = {"atomicAdd": "(&v, v)", "__hmax2": "(v, v)", "__hmin2": "(v, v)"}
+    forms = dict.fromkeys(("atomicAdd", "atomicAnd", "atomicOr", "atomicXor"), "(&v, v)")
+    forms |= {"__hmax2": "(v, v)", "__hmin2": "(v, v)", "__ffs": "(v)", "__ffsll": "(v)"}
     types = [each for each in overload.types if not each.startswith("bfloat")] + ["float"] * overload.only
     calls = {f"{each} v; {name}{forms.get(name, '(&v)')}": each for name in overload.calls for each in types}
     failing = {call for call, error in errors_by_statement(list(calls)).items() if error}
     assert failing == {call for call, each in calls.items() if (each in overload.types) != overload.only}
+
+
+def test_hip_has_the_functions_that_projects_define():
+    provided = (each for each in TABLE.provided if within_releases(HEADERS_ROCM, each.since))
+    heads = [f"{name}({each})" for entry in provided for name in entry.calls for each in entry.signatures()]
+    heads = [head for head in heads if "template" not in head]
+    # A second function that differs in its result alone is an error.
+    source = PRELUDE + "".join(f"__device__ char* {head};\n" for head in ["not_in_hip(int)", *heads])
+    errors = compile_hip(source, "gfx942", ["-ferror-limit=0"]).errors
+    refused = {int(place[1]) - PRELUDE.count("\n") for error in errors if (place := re.match(r"<stdin>:(\d+)", error))}
+    assert refused == set(range(2, len(heads) + 2))

@@ -6,6 +6,7 @@ from wavescope.detectors.compile.faults import Fault, detections
 from wavescope.detectors.compile.selection import Reader, is_global_call
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.knowledge.strictness import strictness
+from wavescope.program import Node
 from wavescope.program.scopes import Scope
 from wavescope.syntax import ir
 
@@ -20,12 +21,36 @@ def device_calls_on_host(context: Context) -> Iterator[Detection]:
 def _faults(reader: Reader) -> Iterator[Fault]:
     formulas = strictness().device_only_math
     sites = (site for file in reader.files for name in formulas.keys() & file.names for site in file.find(name))
-    for scope in reader.around(site for site in sites if not site.owner or site.owner.kind in ("host", "macro")):
-        for call in () if scope.node and scope.node.runs_on_device else scope.all(ir.Call):
+    for scope in reader.around(site for site in sites if not site.owner or _may_run_on_host(site.owner, reader)):
+        for call in scope.all(ir.Call) if _is_host_code(scope, reader) else ():
             name = call.callee.text
             if name in formulas and _is_the_hosts(call, scope, reader):
                 message = f"HIP has `{name}` only in device code"
                 yield Fault(reader.site(call.callee), name, message, f"On the host, {formulas[name]}.")
+
+
+def _may_run_on_host(node: Node, reader: Reader) -> bool:
+    """One for both sides is compiled for the host only once host code calls it."""
+    graph, found = reader.program.graph_for(reader.targets[0]), [node]
+    for each in found:
+        if each.kind == "host" or (each is node and node.kind == "macro"):
+            return each is node or not _has_device_lambda(each)
+        if each.kind == "macro" or each.facts.is_host_too:
+            callers = (caller for caller in graph.callers(each) if not graph.callees(caller)[each].guessed)
+            found += [caller for caller in callers if caller not in found]
+    return False
+
+
+def _has_device_lambda(node: Node) -> bool:
+    return "__device__" in node.names
+
+
+def _is_host_code(scope: Scope, reader: Reader) -> bool:
+    node = scope.node
+    if node is None or not node.runs_on_device:
+        return True
+    # Where both passes read the same text, there is only the device's scope.
+    return scope is reader.of(node)[-1] and _may_run_on_host(node, reader)
 
 
 def _is_the_hosts(call: ir.Call, scope: Scope, reader: Reader) -> bool:

@@ -7,10 +7,13 @@ from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.knowledge.features import Provided, feature_table
 from wavescope.knowledge.targets import within_releases
 from wavescope.program import NVIDIA_DEVICE, Node
+from wavescope.program.typing import Type
 from wavescope.syntax import ir
 from wavescope.syntax.outline import ANONYMOUS
 
 RULE = "arch/duplicate-overload"
+
+_PARAMETER = "template parameter"  # as the table has it
 
 
 @detector(RULE)
@@ -35,7 +38,7 @@ def duplicate_overloads(context: Context) -> Iterator[Detection]:
 def _is_global(node: Node, reader: Reader) -> bool:
     """In an unnamed namespace it is no second definition, but its calls are ambiguous."""
     is_found = not node.facts.scope or (node.facts.scope == ANONYMOUS and bool(reader.program.graph.callers(node)))
-    return is_found and node.runs_on_device and not (node.facts.is_template or node.file.external)
+    return is_found and node.runs_on_device and not node.file.external
 
 
 def _shared_signature(node: Node, provided: Provided, reader: Reader) -> str | None:
@@ -44,6 +47,14 @@ def _shared_signature(node: Node, provided: Provided, reader: Reader) -> str | N
     if scope is None or type(scope.root) is not ir.Function:
         return None
     types = reader.typing.parameters(node, scope)
-    written = ", ".join(each.name + "*" * len(each.levels) if each and not each.declared else "?" for each in types)
+    if len(scope.root.template) != any(each and each.is_parameter for each in types):
+        return None
+    written = ", ".join(map(_spelling, types))
     differs = any(each.is_reference or "volatile" in each.text for each in scope.root.parameters)
-    return written if written in provided.signatures() and not differs else None
+    return written.replace(_PARAMETER, "T") if written in provided.signatures() and not differs else None
+
+
+def _spelling(of: Type | None) -> str:
+    if of is None or (of.declared and not of.is_parameter):
+        return "?"
+    return (_PARAMETER if of.is_parameter else of.name) + "*" * len(of.levels)

@@ -6,6 +6,7 @@ from wavescope.detectors.arch.tokens import is_code, listed
 from wavescope.detectors.compile.faults import Fault, detections
 from wavescope.detectors.compile.selection import Reader
 from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.knowledge.builtins import builtins
 from wavescope.knowledge.features import Overload, feature_table
 from wavescope.knowledge.targets import within_releases
 from wavescope.program.scopes import Scope
@@ -14,6 +15,8 @@ from wavescope.syntax import ir
 
 RULE = "arch/missing-overload"
 
+_SHUFFLES = ("shfl", "shfl_up", "shfl_down", "shfl_xor")
+
 
 @detector(RULE)
 def missing_overloads(context: Context) -> Iterator[Detection]:
@@ -21,6 +24,8 @@ def missing_overloads(context: Context) -> Iterator[Detection]:
     for overload in feature_table().overload:
         if within_releases(context.rocm, before=overload.before):
             yield from detections(RULE, (*_faults(overload, reader), *_in_unparsed_code(overload, reader)))
+    if "cooperative_groups" in context.program.names:
+        yield from detections(RULE, _group_shuffles(reader))
 
 
 def _faults(overload: Overload, reader: Reader) -> Iterator[Fault]:
@@ -34,6 +39,26 @@ def _faults(overload: Overload, reader: Reader) -> Iterator[Fault]:
                     is_sure = any(failing) if overload.only else types == failing
                     message = _message(name.name, overload, failing)
                     yield Fault(reader.site(name), name.name, message, overload.fix, "high" if is_sure else "medium")
+
+
+def _group_shuffles(reader: Reader) -> Iterator[Fault]:
+    """CUDA's groups shuffle any small object, and HIP's only numbers."""
+    for scope in reader.naming(_SHUFFLES):
+        for call in scope.all(ir.Call):
+            method = call.callee
+            if type(method) is ir.Member and method.name in _SHUFFLES and call.arguments:
+                given = reader.typing.type_of(call.arguments[0], scope)
+                is_own = reader.scopes.resolver.methods("", method.name, scope.file, scope.view)
+                for of in () if is_own else filter(_is_aggregate, reader.typing.instances(given)):
+                    message = f"HIP's groups have no `{method.name}` for `{_name(of)}`"
+                    yield Fault(reader.site(method), method.name, message, "Shuffle each member by itself.")
+
+
+def _is_aggregate(of: Type | None) -> bool:
+    if of is None or of.levels:
+        return False
+    is_vector = builtins().vector(of.builtin)[1] > 1 and of.builtin not in ("half2", "bfloat162")
+    return is_vector or (of.declared is not None and type(of.declared.syntax) is ir.Class)
 
 
 def _message(name: str, overload: Overload, failing: set[str]) -> str:

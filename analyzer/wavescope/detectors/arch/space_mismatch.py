@@ -10,8 +10,9 @@ from wavescope.detectors.compile.spaces import BOTH, head_words, spaces_among, s
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.program import Node, Site, SourceFile, View
 from wavescope.program.scopes import Scope
-from wavescope.program.symbols import Declared
+from wavescope.program.symbols import Declared, class_of
 from wavescope.syntax import ir
+from wavescope.syntax.heads import arity_range
 
 RULE = "arch/space-mismatch"
 
@@ -104,10 +105,18 @@ class _Comparison:
         return word.isupper() and not is_known and not is_parameter
 
     def _is_same(self, prototype: Declared, node: Node) -> bool:
+        if node.name == class_of(node):  # alone, a constructor's declaration reads as a call
+            others = self._reader.scopes.resolver.prototypes(node)
+            alike = [each for each in others if _most_arguments(each) == node.facts.most_arguments]
+            return alike == [prototype] and not any(each.start < node.start < each.end for each in node.file.classes)
         declared = self._reader.scopes.declared(prototype, self._view)
         defined = self._reader.scopes.function(node, self._view)
         signature = _signature(defined) if defined else None
         return signature is not None and any(_signature(each) == signature for each in declared)
+
+
+def _most_arguments(prototype: Declared) -> int:
+    return arity_range(prototype.file.code, prototype.facts.body_start)[1]
 
 
 def _is_beside(prototype: Declared, node: Node) -> bool:
