@@ -245,3 +245,8 @@ def test_an_emptied_macro_that_only_prepares_for_a_working_sibling_is_harmless(f
         #define ADD(p, v) {fallback}
         #endif"""
     assert ((EMPTIED, "wrong-result") in verdicts(kernel("ELECT(); ADD(x, 1.f);", macros))) == is_lost
+
+
+def test_an_error_handler_that_nvcc_skips_is_no_refusal():
+    source = "void check(int error) {\nif (error) {\n#ifndef __NVCC__\nexit(1);\n#endif\n}\n}\n__global__ void k() {}"
+    assert not findings(audit_sources(source), "arch/")

@@ -1,20 +1,16 @@
 import pytest
 
-from support import audit_sources, findings, flagged_lines
+from support import audit_sources, findings, flagged_lines, marked_lines
 from wavescope.pipeline import run_audit
 from wavescope.settings import Settings
 
 
-def marked(source):
-    return [number for number, line in enumerate(source.split("\n"), 1) if "// !" in line]
-
-
 def check(source, rule="library/", headers=None, **options):
-    """The lines marked `// !`, and no others, are flagged at the default confidence."""
+    """The lines marked `// expect`, and no others, are flagged at the default confidence."""
     audit = audit_sources({"a.cu": source, **(headers or {})}, **options)
     shown = [finding for finding in findings(audit, rule) if finding.confidence != "low"]
     places = [place for finding in shown for place in finding.locations if place.path == "a.cu"]
-    assert sorted({place.line for place in places}) == marked(source)
+    assert sorted({place.line for place in places}) == marked_lines(source)
     return shown
 
 
@@ -63,16 +59,16 @@ def test_library_without_a_drop_in_is_found_in_plain_cpp(statement, subject):
 
 
 def test_many_uses_are_one_finding_that_covers_them_all():
-    calls = "".join(f"  cudnnCall{number}(h, CUDNN_TENSOR_NCHW); // !\n" for number in range(500))
-    (finding,) = check(f"#include <cudnn.h> // !\ncudnnHandle_t h; // !\nvoid f() {{\n{calls}}}")
+    calls = "".join(f"  cudnnCall{number}(h, CUDNN_TENSOR_NCHW); // expect\n" for number in range(500))
+    (finding,) = check(f"#include <cudnn.h> // expect\ncudnnHandle_t h; // expect\nvoid f() {{\n{calls}}}")
     assert finding.locations[0].line == 2
 
 
 def test_missing_names_are_grouped_by_feature():
     shown = check("""
-        void f(CUtensorMap* map, cudaLaunchAttribute* a) { // !
-          cuTensorMapEncodeTiled(map, CU_TENSOR_MAP_SWIZZLE_NONE); // !
-          a->id = cudaLaunchAttributeProgrammaticStreamSerialization; // !
+        void f(CUtensorMap* map, cudaLaunchAttribute* a) { // expect
+          cuTensorMapEncodeTiled(map, CU_TENSOR_MAP_SWIZZLE_NONE); // expect
+          a->id = cudaLaunchAttributeProgrammaticStreamSerialization; // expect
         }""")
     assert {(finding.subject, finding.work["gfx942"]) for finding in shown} == {
         ("tensor maps (TMA descriptors)", "rewrite"),
@@ -110,7 +106,7 @@ def test_a_shim_counts_only_where_the_amd_build_has_it():
         void f() {
           nvtxNameCudaStreamA(0, "s");
           cublasSgemmEx(0);
-          cudaCtxResetPersistingL2Cache(); // !
+          cudaCtxResetPersistingL2Cache(); // expect
         }""",
         headers={"shim.h": shim},
     )
@@ -121,13 +117,13 @@ def test_a_shim_for_hip_counts_without_an_include_but_another_programs_copy_does
         "compat.h": "#include <hip/hip_runtime.h>\n#define cudaSharedmemCarveoutMaxShared 100",
         "other/stubs.cu": "#define cudaSharedmemCarveoutMaxL1 0",
     }
-    check("int a = cudaSharedmemCarveoutMaxShared;\nint b = cudaSharedmemCarveoutMaxL1; // !", headers=headers)
+    check("int a = cudaSharedmemCarveoutMaxShared;\nint b = cudaSharedmemCarveoutMaxL1; // expect", headers=headers)
 
 
 def test_a_renaming_macro_keeps_hips_signature():
     check("""
         #define cudaEventCreate hipEventCreate
-        void f(cudaEvent_t* e) { cudaEventCreate(e, 2); } // !
+        void f(cudaEvent_t* e) { cudaEventCreate(e, 2); } // expect
         """)
 
 
@@ -140,15 +136,15 @@ def test_sees_through_aliases_and_using():
     (finding,) = check(
         """
         #include "common.cuh"
-        namespace tc = nv::wmma; // !
-        using tc::fill_fragment; // !
-        typedef Acc Sum; // !
-        __global__ void direct() { tc::mma_sync(a, b); } // !
-        __global__ void declared() { fill_fragment(a, 0); } // !
-        __global__ void typed() { Sum sum; } // !
+        namespace tc = nv::wmma; // expect
+        using tc::fill_fragment; // expect
+        typedef Acc Sum; // expect
+        __global__ void direct() { tc::mma_sync(a, b); } // expect
+        __global__ void declared() { fill_fragment(a, 0); } // expect
+        __global__ void typed() { Sum sum; } // expect
         __global__ void opened() {
-          using namespace ::nvcuda::wmma; // !
-          load_matrix_sync(a, b); // !
+          using namespace ::nvcuda::wmma; // expect
+          load_matrix_sync(a, b); // expect
         }
         __global__ void closed() { load_matrix_sync(a, b); cpu::mma_sync(a); tile.fill_fragment(); }
         __global__ void hidden() { using Acc = float; Acc sum = 0; }
@@ -172,11 +168,11 @@ def test_an_alias_for_rocwmma_ports_the_code(choice):
 
 def test_cute_kernels_are_rewritten_and_number_types_are_not():
     shown = check("""
-        #include <cute/tensor.hpp> // !
-        using namespace cute; // !
-        using Element = cutlass::half_t; // !
-        __global__ void tiled(float* p) { auto t = make_tensor(make_gmem_ptr(p), 4); } // !
-        __global__ void converting(float* p) { p[0] = cutlass::bfloat16_t(p[1]); } // !
+        #include <cute/tensor.hpp> // expect
+        using namespace cute; // expect
+        using Element = cutlass::half_t; // expect
+        __global__ void tiled(float* p) { auto t = make_tensor(make_gmem_ptr(p), 4); } // expect
+        __global__ void converting(float* p) { p[0] = cutlass::bfloat16_t(p[1]); } // expect
         __global__ void plain(Element* p) { p[0] = p[1]; }
         template <typename Layout> __global__ void generic(Layout layout) {}
         """)
@@ -188,11 +184,11 @@ def test_cute_kernels_are_rewritten_and_number_types_are_not():
 
 def test_method_calls_on_a_librarys_objects_are_uses():
     check("""
-        void serve(Logger& log, std::unique_ptr<nvinfer1::IExecutionContext> context) { // !
-          auto* runtime = nvinfer1::createInferRuntime(log); // !
-          auto engine = runtime->deserializeCudaEngine(plan, size); // !
-          engine->getNbIOTensors(); // !
-          context->enqueueV3(stream); // !
+        void serve(Logger& log, std::unique_ptr<nvinfer1::IExecutionContext> context) { // expect
+          auto* runtime = nvinfer1::createInferRuntime(log); // expect
+          auto engine = runtime->deserializeCudaEngine(plan, size); // expect
+          engine->getNbIOTensors(); // expect
+          context->enqueueV3(stream); // expect
           log.flush();
           pool.engine->stop();
         }
@@ -200,7 +196,7 @@ def test_method_calls_on_a_librarys_objects_are_uses():
 
 
 def test_an_unused_include_is_mechanical():
-    (finding,) = check("#include <cutlass/gemm/gemm.h> // !")
+    (finding,) = check("#include <cutlass/gemm/gemm.h> // expect")
     assert finding.work == {"gfx942": "mechanical"}
 
 
@@ -216,15 +212,15 @@ def test_calls_are_judged_by_their_arguments():
         void f(cudaEvent_t* e, float* p, int device) {
           cudaEventCreate(e);
           cudaEventCreate(pick<1, 2>(e, e));
-          cudaEventCreate(e, cudaEventDisableTiming); // !
+          cudaEventCreate(e, cudaEventDisableTiming); // expect
           cudaGraphInstantiate(&exec, graph, NULL, NULL, 0);
-          cudaGraphInstantiate(&exec, graph, 0); // !
-          cuMemcpy(p, p, 4); // !
+          cudaGraphInstantiate(&exec, graph, 0); // expect
+          cuMemcpy(p, p, 4); // expect
           cudaMemLocation host = {}, gpu = {};
           cudaMemPrefetchAsync(p, 4, device, 0);
-          cudaMemPrefetchAsync(p, 4, gpu, 0); // !
+          cudaMemPrefetchAsync(p, 4, gpu, 0); // expect
           cudaMemAdvise(p, 4, cudaMemAdviseSetReadMostly, device);
-          cudaMemAdvise(p, 4, cudaMemAdviseSetReadMostly, host); // !
+          cudaMemAdvise(p, 4, cudaMemAdviseSetReadMostly, host); // expect
         }""")
 
 
@@ -232,14 +228,14 @@ def test_a_kernel_needs_a_cast():
     check("""
         template <int A, int B> __global__ void tiled() {}
         __global__ void plain() {}
-        template <typename Kernel> void generic(Kernel k) { cudaFuncSetAttribute(k, a, 1); } // !
-        void pointer(void (*k)(int)) { cudaFuncSetAttribute(k, a, 1); } // !
+        template <typename Kernel> void generic(Kernel k) { cudaFuncSetAttribute(k, a, 1); } // expect
+        void pointer(void (*k)(int)) { cudaFuncSetAttribute(k, a, 1); } // expect
         void erased(const void* plain) { cudaFuncSetAttribute(plain, a, 1); }
         void f() {
-          cudaFuncSetAttribute(plain, a, 1); // !
-          cudaFuncGetAttributes(&found, tiled<1, 2>); // !
+          cudaFuncSetAttribute(plain, a, 1); // expect
+          cudaFuncGetAttributes(&found, tiled<1, 2>); // expect
           auto deduced = &tiled<1, 2>;
-          cudaFuncSetAttribute(deduced, a, 1); // !
+          cudaFuncSetAttribute(deduced, a, 1); // expect
           auto cast = (void*)plain;
           cudaFuncSetAttribute(cast, a, 1);
           cudaFuncSetAttribute((const void*)tiled<1, 2>, a, 1);
@@ -325,3 +321,7 @@ def test_a_nested_namespace_named_cuda_is_the_project_s():
 def test_a_name_in_a_macro_is_shown_once_something_uses_the_macro(use, shown):
     (finding,) = findings(audit_sources(f"#define START() optixInit()\n{use}\n"), "library/")
     assert (finding.confidence != "low") == shown
+
+
+def test_an_own_enumeration_with_a_librarys_prefix():
+    check("enum NppStBorder { kClamp };\nvoid f(NppStBorder border);\n__global__ void k() {}")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from wavescope.detectors.detection import Context, Detection
 from wavescope.detectors.locations import Locator
+from wavescope.detectors.opt_ins import shared_opt_ins
 from wavescope.knowledge.rules import load_rule
 from wavescope.knowledge.targets import Target
 from wavescope.model import CallStep, Finding, Status
@@ -63,9 +64,11 @@ def _finding(
     program, rule, target = context.program, load_rule(detection.rule), targets[0]
     graph = program.graph_for(target) if status == "open" else program.graph
     kernels, way = _kernels(graph, sites, rule.category in _BLAMES_LAUNCHED_KERNELS, detection.kernels)
-    confidence = detection.confidence
+    confidence, message = detection.confidence, detection.message
     if confidence == "high" and all(program.state(site, target) == State.UNLIKELY for site in sites[:1]):
         confidence = "medium"
+    if status == "open" and (switch := _unset_switch(sites, target, context)):
+        confidence, message = "low", f"{message.rstrip('.')}. It is built only with `{switch}`, which nothing here sets"
     work = detection.work or rule.work
     locator = context.shared(shared_locator)
     return Finding(
@@ -75,7 +78,7 @@ def _finding(
         confidence=confidence,
         status=status,
         targets=[each.id for each in targets],
-        message=detection.message,
+        message=message,
         fix=detection.fix or rule.fix,
         locations=[locator.locate(site) for site in sites],
         kernels=sorted(kernel.id for kernel in kernels),
@@ -88,6 +91,18 @@ def _finding(
         status_reason="" if status == "open" else detection.guarded_by or program.guard(sites[0], target),
         witness=detection.witness,
     )
+
+
+def _unset_switch(sites: Sequence[Site], target: Target, context: Context) -> str:
+    """A constant may be written outside the branch that it goes wrong in, or the other way round."""
+    opt_ins = context.shared(shared_opt_ins)
+    for role in ("edit", "use"):
+        switches = [opt_ins.switch(site, target) for site in sites if site.role == role]
+        if switches and all(switches):
+            return switches[0]
+        if role == "edit" and any(site.owner and site.owner.kind != "macro" for site in sites if site.role == role):
+            break
+    return ""
 
 
 def shared_locator(context: Context) -> Locator:

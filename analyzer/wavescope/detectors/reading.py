@@ -1,16 +1,14 @@
 """The IR as the build for some targets sees it, for the rules that read it without running it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import cache
 
 from msgspec import Struct, structs
 
 from wavescope.detectors.arch.tokens import squeezed
+from wavescope.detectors.build_texts import build_texts
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.detectors.typed import shared_typing
-from wavescope.discover import Tree
-from wavescope.errors import WavescopeError
 from wavescope.knowledge.targets import Target
 from wavescope.program import Node, Program, Site, View, passes
 from wavescope.program.bounds import Bounds
@@ -18,7 +16,6 @@ from wavescope.program.effects import Effects
 from wavescope.program.flow import Expression, Flow, name_of
 from wavescope.program.scopes import Scope
 from wavescope.syntax import ir
-from wavescope.syntax.decoding import decode
 
 
 def shared_flow(context: Context) -> Flow:
@@ -37,7 +34,7 @@ class Build(Struct):
     flow: Flow
     bounds: Bounds
     effects: Effects
-    tree: Tree
+    build_texts: list[str]
     is_nvidias: bool = False  # then it shows what `#if`s hide from the targets
 
     def view(self, node: Node | None) -> View:
@@ -69,13 +66,6 @@ class Build(Struct):
         graph = self.program.graph if self.is_nvidias else self.program.graph_for(self.targets[0])
         return function.kind == "kernel" or bool(graph.callers(function)) or not self.program.graph.callers(function)
 
-    def build_files_say(self, *flags: str) -> bool:
-        for path in self.tree.build_files:
-            with suppress(WavescopeError):  # reported with the build files
-                if any(flag in decode(self.tree.read(path)) for flag in flags):
-                    return True
-        return False
-
     def quote(self, place: Expression) -> str:
         """The code as its author wrote it, in backticks."""
         written = next((site.file.text(site.start, site.end) for site in self.sites(place)), place.syntax.text)
@@ -95,7 +85,7 @@ def builds(context: Context) -> list[Build]:
         key = tuple(id(program.preprocessor.states(view)) for view in passes(None, target))
         alike.setdefault(key, []).append(target)
     effects = context.shared(shared_effects)
-    return [Build(each, program, flow, Bounds(flow), effects, context.tree) for each in alike.values()]
+    return [Build(each, program, flow, Bounds(flow), effects, context.shared(build_texts)) for each in alike.values()]
 
 
 Check = Callable[[Build], Iterable[Detection]]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from wavescope.detectors import Context
 from wavescope.detectors.findings import shared_locator
+from wavescope.detectors.reading import shared_effects
 from wavescope.detectors.unread.calls import unknown_calls
 from wavescope.facts.collection import TreeFacts
 from wavescope.model import Coverage, FileNote, Finding
@@ -33,7 +34,7 @@ def describe_coverage(context: Context, facts: TreeFacts, findings: list[Finding
         failed=_by_file([*unreadable, *facts.skipped, *lost]),
         vendored=tree.vendored,
         not_built=_by_file(FileNote(path=path, reason=why) for path, why in context.build.not_built.items()),
-        guarded_out=guarded_out(program, context.targets, findings),
+        guarded_out=guarded_out(program, context.shared(shared_effects), context.targets, findings),
         lines=sum(facts.surveys[path].lines for path in read),
         host_only_files=len(read) - len(program.files),
         functions=len(functions),

@@ -15,6 +15,7 @@ from wavescope.syntax.conditions import UNKNOWN, Condition, Truth, compile_condi
 from wavescope.syntax.directives import NO_BRANCH, join_lines
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
+_ENDIF = re.compile(r"\s*#\s*endif\s*")
 _READINGS_BEFORE_RECORDING = 4
 
 
@@ -79,6 +80,7 @@ class Script:
     def _steps(self, file: SourceFile) -> list[_Step]:
         facts = file.facts
         amd_groups = {branch.group for branch in facts.branches if mentions_amd(branch.condition)}
+        amd_groups |= _twins_of_hip_groups(file)
         defaults = {(macro.branch, f"!defined({macro.name})"): macro.name for macro in facts.macros}
         steps: list[tuple[int, _Step]] = []
         for number, branch in enumerate(facts.branches):
@@ -100,6 +102,22 @@ class Script:
         for root, predefined in units.items():
             _Unit(this_pass, predefined).read(root)
         return this_pass.states
+
+
+def _twins_of_hip_groups(file: SourceFile) -> set[int]:
+    """An `#ifdef __CUDACC__` right beside an `#ifdef __HIPCC__` is not meant to be renamed."""
+    if "__HIPCC__" not in file.names:
+        return set()
+    branches = file.facts.branches
+    ends = {branch.group: branch.end for branch in branches}
+    starts = {branches[group].start: group for group in ends}
+    twins = set()
+    for group, end in ends.items():
+        after = starts.get(closer.end()) if (closer := _ENDIF.match(file.code, end)) else None
+        pair = {branches[each].condition: each for each in (group, after) if each is not None}
+        if pair.keys() == {"defined(__CUDACC__)", "defined(__HIPCC__)"}:
+            twins.add(pair["defined(__CUDACC__)"])
+    return twins
 
 
 class _Tables(NamedTuple):
@@ -129,6 +147,7 @@ class _Unit:
         self._predefined = predefined
         self._is_recording = self._is_rereading = False
         self._defined: dict[str, tuple[_Define, State]] = {}
+        self._settled: dict[str, tuple[_Define, State]] = {}
         self._ruled_out: set[str] = set()  # defined only in branches that this pass skips
         self._read: dict[SourceFile, State] = {}
         self._arguments: dict[str, Truth] = {}
@@ -149,23 +168,31 @@ class _Unit:
         self._pass.readings[file] += 1
         self._read[file] = state
         own = [State.DEAD] * (len(file.facts.branches) + 1)
-        own[NO_BRANCH] = state
+        own[NO_BRANCH] = State.LIVE  # given that the file is read at all
+        settled: dict[str, tuple[_Define, State]] = {}  # what then surely holds, since the last include
         remaining: dict[int, State] = {}  # by group: the best state that its later branches can have
         for step in self._script.steps[file]:
             if type(step) is _Test:
                 ceiling = remaining.get(step.group, own[step.parent])
                 if ceiling:
-                    taken = self._judge(step)
+                    taken = self._judge(step, settled)
                     own[step.number] = min(ceiling, taken)
                     remaining[step.group] = min(ceiling, _OPPOSITE[taken])
             elif type(step) is _Define:
-                self._define(step, own[step.branch])
-            elif type(step) is _Include and own[step.branch]:
-                if own[step.branch] > self._read.get(step.file, State.DEAD):
-                    yield from self._include(step.file, own[step.branch])
+                self._define(step, min(own[step.branch], state))
+                if own[step.branch] == State.LIVE:
+                    settled[step.name] = step, State.LIVE
+                elif own[step.branch]:
+                    settled.pop(step.name, None)
+            elif type(step) is _Include and (reached := min(own[step.branch], state)):
+                settled.clear()
+                if reached > self._read.get(step.file, State.DEAD):
+                    yield from self._include(step.file, reached)
                 elif not (step.file.has_guard or self._is_rereading):
-                    yield from self._include_again(step.file, own[step.branch])
+                    yield from self._include_again(step.file, reached)
         states = self._pass.states
+        if state != State.LIVE:
+            own = [min(each, state) for each in own]
         if own != states[file]:
             states[file] = list(map(max, own, states[file]))
 
@@ -200,10 +227,11 @@ class _Unit:
             frozenset((file, self._read[file]) for file in files.intersection(self._read)),
         )
 
-    def _judge(self, test: _Test) -> State:
+    def _judge(self, test: _Test, settled: dict[str, tuple[_Define, State]]) -> State:
         if test.condition is None:
             return State.LIVE
         self._beside_amd_branch, self._expansions = test.beside_amd_branch, 0
+        self._settled = settled
         value, certain = test.condition(self)
         if value:
             is_default = test.sets_default and test.sets_default not in self._predefined.doubtful
@@ -228,7 +256,7 @@ class _Unit:
         return defined, value
 
     def is_defined(self, name: str) -> Truth:
-        step, state = self._defined.get(name, (None, State.DEAD))
+        step, state = self._settled.get(name) or self._defined.get(name, (None, State.DEAD))
         if step is None or state == State.UNLIKELY:
             return self._lookup(name)[0]
         return Truth(int(step.value is not None), state == State.LIVE)
@@ -236,7 +264,7 @@ class _Unit:
     def value_of(self, name: str, arguments: list[Truth] | None) -> Truth:
         if name in self._arguments:
             return self._arguments[name]
-        step, state = self._defined.get(name, (None, State.DEAD))
+        step, state = self._settled.get(name) or self._defined.get(name, (None, State.DEAD))
         if step is None or state == State.UNLIKELY:
             return self._lookup(name)[1]
         self._expansions += 1

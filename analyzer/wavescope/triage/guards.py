@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from wavescope.detectors.arch.effects import Effect, overall_effect
 from wavescope.knowledge.effort import effort_model
 from wavescope.knowledge.targets import Target
 from wavescope.model import Audit, Finding, GuardedOut
-from wavescope.program import Program, SourceFile, passes
+from wavescope.program import Program, Site, SourceFile, passes
+from wavescope.program.effects import Effect, Effects
 from wavescope.syntax.directives import NO_BRANCH, Branch
 from wavescope.triage.worktree import WorkTree
 
@@ -34,7 +34,9 @@ def is_guarded_out(old: Finding, target: str, audit: Audit, sources: WorkTree | 
     )
 
 
-def guarded_out(program: Program, targets: Sequence[Target], findings: Sequence[Finding]) -> list[GuardedOut]:
+def guarded_out(
+    program: Program, effects: Effects, targets: Sequence[Target], findings: Sequence[Finding]
+) -> list[GuardedOut]:
     """The files and `#if` branches that a target's build leaves out, with nothing that works in their place."""
     reports = [each for each in findings if each.rule in effort_model().guard_rules and each.status != "guarded"]
     found: dict[tuple[str, int, int], list[str]] = {}
@@ -43,7 +45,7 @@ def guarded_out(program: Program, targets: Sequence[Target], findings: Sequence[
         for place in (place for each in reports if target.id in each.targets for place in each.locations):
             reported.setdefault(place.path, set()).add(place.line)
         for file in program.files:
-            for start, end in _File(program, file, target, reported.get(file.path, set())).left_out():
+            for start, end in _File(program, effects, file, target, reported.get(file.path, set())).left_out():
                 found.setdefault((file.path, file.line_of(start), file.line_of(end - 1)), []).append(target.id)
     return [GuardedOut(path=path, line=a, end_line=b, targets=on) for (path, a, b), on in sorted(found.items())]
 
@@ -51,8 +53,11 @@ def guarded_out(program: Program, targets: Sequence[Target], findings: Sequence[
 class _File:
     """`reported` are the lines of the findings which say that a guard leaves no working code."""
 
-    def __init__(self, program: Program, file: SourceFile, target: Target, reported: set[int]) -> None:
+    def __init__(
+        self, program: Program, effects: Effects, file: SourceFile, target: Target, reported: set[int]
+    ) -> None:
         self._program, self._file, self._target, self._reported = program, file, target, reported
+        self._effects = effects
         self._groups: dict[int, list[int]] = {}
         for number, branch in enumerate(file.facts.branches):
             self._groups.setdefault(branch.group, []).append(number)
@@ -88,8 +93,10 @@ class _File:
         return branches[group].start, branches[self._groups[group][-1]].end
 
     def _works(self, branch: Branch) -> bool:
-        code = self._file.code[branch.body_start : branch.end]
-        return self._has_code(branch) and not (self._file.owner_at(branch.start) and overall_effect(code) > Effect.WORK)
+        owner, site = self._file.owner_at(branch.start), Site(self._file, branch.body_start, branch.end)
+        if not self._has_code(branch):
+            return False
+        return not owner or self._effects.of_range(site, passes(owner, self._target)[0]) <= Effect.WORK
 
     def _has_code(self, branch: Branch) -> bool:
         return bool(self._file.code[branch.body_start : branch.end].strip(" \t\n;"))

@@ -4,22 +4,22 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wavescope.detectors.arch.declarations import local_variable
-from wavescope.detectors.arch.tokens import call_arguments, follows, is_code, qualifier, receiver
-from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.detectors.arch.tokens import follows, is_code, qualifier
+from wavescope.detectors.detection import Context
+from wavescope.detectors.reading import shared_flow, shared_places
 from wavescope.knowledge.features import DeviceFeature
 from wavescope.program import Site, SourceFile
-from wavescope.syntax.conditions import parse_integer
+from wavescope.program.flow import Expression, Flow, name_of
+from wavescope.syntax import ir
+from wavescope.syntax.walking import walk
 
 _NAMESPACE = "cooperative_groups"
-_WIDEST_TILE = 64
 _ALIAS = re.compile(r"namespace\s+(\w+)\s*=\s*(?:::)?\s*\Z")
 _GROUP = re.compile(
-    r"\b(?:thread_block(?:_tile)?|(?:grid|thread|coalesced)_group|this_(?:thread_block|grid)"
-    r"|(?:tiled|binary|labeled)_partition|coalesced_threads)\b"
+    r"thread_block(?:_tile)?|(?:grid|thread|coalesced)_group|this_(?:thread_block|grid)"
+    r"|(?:tiled|binary|labeled)_partition|coalesced_threads"
 )
-_CLUSTER = re.compile(r"\b(?:cluster_group|this_cluster)\b")
-_TILE_SIZE = re.compile(r"\s*<\s*(\w+)\s*[,>]")
+_CLUSTER = re.compile(r"cluster_group|this_cluster")
 
 
 class _Namespace(NamedTuple):
@@ -28,6 +28,7 @@ class _Namespace(NamedTuple):
 
 
 def _namespace(context: Context) -> _Namespace:
+    """The IR keeps no `using` and no alias of a namespace."""
     spellings, opened_in = {_NAMESPACE}, set()
     for site in context.program.occurrences([_NAMESPACE]):
         statement = site.statement()
@@ -43,49 +44,51 @@ def group_uses(feature: DeviceFeature, context: Context) -> Iterator[Site]:
     if _NAMESPACE not in program.names:
         return
     yield from (site for site in program.occurrences(feature.group_names) if _is_in_namespace(site, context))
+    # A cluster's queries stand or fall with the cluster, which is reported where it is made.
+    kinds = _CLUSTER if feature.rule == "arch/cluster" else _GROUP
     for site in program.occurrences(feature.group_methods):
-        group = receiver(site)
-        if group and call_arguments(site) is not None:
-            origin = _origin(group)
-            # A cluster's queries stand or fall with the cluster, which is reported where it is made.
-            if (_CLUSTER if feature.rule == "arch/cluster" else _GROUP).search(origin):
+        if (
+            follows(site, ".", "->")
+            and _may_hold(kinds, site)
+            and (found := context.shared(shared_places).call_at(site))
+        ):
+            call, place = found
+            method = call.callee
+            if type(method) is ir.Member and _is_group(place.beside(method.object), kinds, context.shared(shared_flow)):
                 yield site
 
 
-def _origin(name: Site) -> str:
-    """A name with the type and the initializer of the variable that it means."""
-    found = local_variable(name.code, name)
-    is_parameter = found and name.owner and found.site.start < name.owner.facts.body_start
-    return f"{name.code} {found.type} {'' if is_parameter else found.initializer}" if found else name.code
+def _may_hold(kinds: re.Pattern[str], site: Site) -> bool:
+    """So that a file without any group need not be parsed."""
+    return any(map(kinds.fullmatch, site.owner.names if site.owner else ()))
+
+
+def _is_group(value: Expression, kinds: re.Pattern[str], flow: Flow) -> bool:
+    """By the call that makes it, or by the type or the initializer of its variable."""
+    variable = flow.variable(value)
+    if variable is None or type(variable.syntax) is not ir.Variable:
+        return bool(kinds.fullmatch(name_of(value.syntax)))
+    written = variable.syntax.type, variable.syntax.value
+    return any(kinds.fullmatch(name_of(each)) for each in written) or any(
+        type(each) is ir.Name and kinds.fullmatch(each.name) for part in written[:1] if part for each in walk(part)
+    )
 
 
 def _is_in_namespace(site: Site, context: Context) -> bool:
-    namespace = context.shared(_namespace)
+    namespace, program = context.shared(_namespace), context.program
     if follows(site, ".", "->") or not is_code(site):
         return False
     if scope := qualifier(site):
         outer = qualifier(scope) if scope.code == "experimental" else None
         return (outer or scope).code in namespace.spellings
-    if context.program.defines(site.code, site.file, None):
+    is_opened = "_" in site.code and not namespace.opened_in.isdisjoint(program.visibility.seen_from(site.file))
+    if not (is_opened or _may_hold(_GROUP, site)) or program.defines(site.code, site.file, None):
         return False
-    arguments = call_arguments(site)
-    if arguments:  # found by its argument's namespace, with or without a `using`
-        first = re.match(r"[\w:]*", arguments[0].code)[0]  # type: ignore[index]
-        return bool(_GROUP.search(_origin(arguments[0].spanning(arguments[0].start, arguments[0].start + len(first)))))
-    is_distinct = "_" in site.code and not (site.owner and site.owner.declares(site.code) and arguments is None)
-    return is_distinct and not namespace.opened_in.isdisjoint(context.program.visibility.seen_from(site.file))
-
-
-@detector("arch/cooperative-groups")
-def wide_tiles(context: Context) -> Iterator[Detection]:
-    for site in context.program.occurrences(["tiled_partition"]):
-        written = _TILE_SIZE.match(site.file.code, site.end)
-        size = parse_integer(written[1]) if written else None
-        if size and size > _WIDEST_TILE:
-            yield Detection(
-                rule="arch/cooperative-groups",
-                message=f"a tile of {size} threads spans several waves, which HIP's tiles cannot",
-                sites=[site],
-                fix="Use tiles of at most 32 threads, and combine them through shared memory.",
-                subject="tiles of several warps",
-            )
+    place, flow = context.shared(shared_places).at(site), context.shared(shared_flow)
+    if place is None:
+        return is_opened and site.owner is None
+    if flow.variable(place):
+        return False
+    if type(call := place.parent) is ir.Call and call.callee is place.syntax and call.arguments:
+        return _is_group(place.beside(call.arguments[0]), _GROUP, flow)  # found by its argument's namespace
+    return is_opened

@@ -5,16 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wavescope.detectors.arch import fragments
-from wavescope.detectors.arch.effects import overall_effect, works_only_through
 from wavescope.detectors.arch.version_tests import VersionTest, groups_of
 from wavescope.knowledge.targets import Target
 from wavescope.model import Confidence, Impact
-from wavescope.program import NVIDIA_HOST, Node, Program, Site, SourceFile, State, View
+from wavescope.program import NVIDIA_HOST, Node, Site, SourceFile, State, View
 from wavescope.program.effects import Effect, Effects
 from wavescope.program.flow import Flow
 from wavescope.program.scopes import Scope
 from wavescope.syntax import ir
-from wavescope.syntax.expansion import ExpansionTooLarge
 
 _ERROR_DIRECTIVE = re.compile(r"#\s*error\b")
 
@@ -49,7 +47,7 @@ class OtherBranch:
     def __init__(self, test: VersionTest, flow: Flow, effects: Effects, target: Target) -> None:
         self._flow, self._effects = flow, effects
         self._program, self._target, self._file, self._arms = flow.program, target, test.file, test.arms
-        self._owner = test.site.owner
+        self._owner, self._macro = test.site.owner, test.origin.macro
         on_device = self._owner is None or self._owner.runs_on_device or "__device__" in self._owner.names
         self._amd, self._nvidia = View(target, on_device), View(None, on_device)
         self._taken = self._arm_taken(self._amd)
@@ -106,7 +104,9 @@ class OtherBranch:
         taken, lost = self._code(self._taken, self._amd), self._lost_code()
         effect, differs = self._effects.of(taken), self._taken != self._usual
         if effect is Effect.TRAPS:
-            return TRAP if differs or self._work(lost) else None
+            # Host code that only nvcc's build lacks handles an error, and refuses no GPU or toolkit.
+            is_refusal = differs and (owner.runs_on_device or self._macro != "__NVCC__")
+            return TRAP if is_refusal or self._work(lost) else None
         if effect is Effect.WORK or (effect is Effect.NOTHING and fragments.computed(taken) & fragments.names(lost)):
             return self._both_work(taken, lost, owner) if differs and self._work(lost) else None
         if not self._work(lost):
@@ -228,20 +228,3 @@ class OtherBranch:
 
 def _squeezed(file: SourceFile, arm: int) -> str:
     return "".join(file.facts.branches[arm].condition.split())
-
-
-def text_behind_macros(program: Program, file: SourceFile, start: int, end: int, view: View) -> str:
-    """A range as a pass sees it. Macros are expanded where they could hide a stub, as are included files."""
-    preprocessor = program.preprocessor
-    text = preprocessor.live_text(file, start, end, view)
-    if not any(start <= include.start < end for include, _ in file.fragments):
-        is_short = len(text) - text.count(" ") <= 400
-        if (
-            not (is_short or works_only_through(preprocessor.macro_names, text))
-            or int(overall_effect(text)) != Effect.WORK
-        ):
-            return text
-    try:
-        return preprocessor.expand(file, start, end, view).string
-    except ExpansionTooLarge:
-        return text

@@ -1,5 +1,6 @@
 """Intrinsics that promise one correct rounding in CUDA, and do not keep that promise in HIP."""
 
+import re
 from collections.abc import Iterator
 
 from wavescope.detectors.arch.tokens import listed
@@ -12,6 +13,7 @@ from wavescope.syntax import ir
 
 RULE = "arch/rounding"
 
+_NO_CONTRACTION = re.compile("-ffp-contract=(?:off|on)")
 _FUSED_FIX = (
     "Put `#pragma clang fp contract(off)` in a helper that uses plain `*` and `+`, or build with -ffp-contract=off."
 )
@@ -38,7 +40,7 @@ def fused_product(build: Build) -> Iterator[Detection]:
     products = [place for _, place in build.calls(known.products) if _is_added(place, build)]
     sums = [place for call, place in build.calls(known.sums) if any(_is_product(each) for each in call.arguments)]
     for places in _by_file(build, products + sums):
-        if not build.build_files_say("-ffp-contract=off", "-ffp-contract=on"):
+        if not any(map(_NO_CONTRACTION.search, build.build_texts)):
             exacting = [each for each in places if _is_exacting(each)]
             names = listed(name_of(each.syntax) for each in exacting or places)
             yield Detection(

@@ -1,70 +1,68 @@
 """Judges one call by its arguments, where HIP takes some of CUDA's forms and not others."""
 
-import re
+from collections.abc import Callable
 
 from msgspec import structs
 
+from wavescope.detectors.detection import Context
+from wavescope.detectors.reading import shared_flow, shared_places
 from wavescope.knowledge.catalogue import ApiFact
-from wavescope.program import Program, Site
-from wavescope.syntax.brackets import LONGEST_SCAN, arguments
-from wavescope.syntax.directives import join_lines
+from wavescope.program import Site
+from wavescope.program.flow import Expression, Flow, name_of
+from wavescope.syntax import ir
 
-_OPENING = re.compile(r"\s*\(")
-_UNCOUNTABLE = re.compile(r"__VA_ARGS__|\.\.\.|#")
-_FUNCTION_NAME = re.compile(r"[\s(&]*(?:\w*::)*(\w+)\s*(<.*>)?[\s)]*", re.DOTALL)
+_DEEPEST_COPY = 8
 
 
-def judge_call(site: Site, fact: ApiFact, program: Program) -> ApiFact:
+def judge_call(site: Site, fact: ApiFact, context: Context) -> ApiFact:
     """The fact for this call alone: `differs` with the reason, or else `renamed`."""
     if not fact.argument and not fact.arguments:
         return fact
-    code = site.file.code
-    opening = _OPENING.match(code, site.end)
-    spans = arguments(code, opening.end() - 1, site.end + LONGEST_SCAN) if opening else []
-    given = [join_lines(code[start:end]).strip() for start, end in spans]
-    if rule := fact.argument:
-        is_refused = {"kernel": _is_kernel, "location": _is_location, "number": _is_number}[rule.form]
-        if any(is_refused(text, site, program) for text in given[rule.places[fact.name] :][:1]):
-            return structs.replace(fact, verdict="differs", note=rule.effect)
-    is_countable = given and not any(map(_UNCOUNTABLE.search, given))
-    if fact.arguments and is_countable and len(given) not in fact.arguments:
-        return structs.replace(fact, argument=None)
+    if found := context.shared(shared_places).call_at(site):
+        call, place = found
+        if rule := fact.argument:
+            is_refused = _FORMS[rule.form]
+            given = map(place.beside, call.arguments[rule.places[fact.name] :][:1])
+            if any(is_refused(each, context.shared(shared_flow)) for each in given):
+                return structs.replace(fact, verdict="differs", note=rule.effect)
+        is_open = any(type(each) is ir.Expansion or name_of(each) == "__VA_ARGS__" for each in call.arguments)
+        if fact.arguments and call.arguments and not is_open and len(call.arguments) not in fact.arguments:
+            return structs.replace(fact, argument=None)
     return structs.replace(fact, verdict="renamed", argument=None, note="")
 
 
-def _code_before(site: Site) -> str:
-    owner = site.owner
-    return site.file.code[owner.start if owner else 0 : site.start]
+def _is_location(value: Expression, flow: Flow) -> bool:
+    variable = flow.variable(value)
+    written = (variable.syntax.type, variable.syntax.value) if variable and type(variable.syntax) is ir.Variable else ()
+    return type(value.syntax) is ir.Braces or "cudaMemLocation" in map(name_of, (value.syntax, *written))
 
 
-def _is_location(text: str, site: Site, program: Program) -> bool:
-    if text.startswith(("{", "cudaMemLocation")):
-        return True
-    return text.isidentifier() and bool(re.search(rf"\bcudaMemLocation\b[^;()]*?\b{text}\b", _code_before(site)))
+def _is_number(value: Expression, flow: Flow) -> bool:
+    return "cudaMemLocation" not in value.scope.file.names and not _is_location(value, flow)
 
 
-def _is_number(text: str, site: Site, program: Program) -> bool:
-    return "cudaMemLocation" not in site.file.names and not _is_location(text, site, program)
-
-
-def _is_kernel(text: str, site: Site, program: Program) -> bool:
+def _is_kernel(value: Expression, flow: Flow, depth: int = 0) -> bool:
     """Whether an expression is known to be a function or a pointer to one, and so no `void*`."""
-    named = _FUNCTION_NAME.fullmatch(text)
-    if named is None:
+    syntax = value.syntax
+    if type(syntax) is ir.Unary and syntax.operator == "&":
+        return _is_kernel(value.beside(syntax.operand), flow, depth)
+    if type(syntax) is not ir.Name or depth > _DEEPEST_COPY:
         return False
-    name, before = named[1], _code_before(site)
-    if named[2] or re.search(rf"\(\s*\*\s*(?:const\s+)?{name}\s*\)\s*\(", before):
-        return True
-    if declared := re.search(rf"\b(\w++)[\s*&]++(?:const\s+)?{name}\s*(?:=([^;]*);|[,;)])", before):
-        type_name, value = declared.groups("")
-        if type_name == "auto":
-            return name not in re.findall(r"\w+", value) and _is_kernel(value, site.spanning(0, site.end), program)
-        if type_name == "void" or name not in program.symbols.functions:
-            return _is_type_parameter(type_name, site)
-    homes = program.symbols.functions.get(name, {})
-    return any(node.kind == "kernel" for nodes in homes.values() for node in nodes)
+    variable = flow.variable(value)
+    if variable is None or type(declared := variable.syntax) is not ir.Variable:
+        homes = flow.program.symbols.functions.get(syntax.name, {})
+        return syntax.arguments is not None or any(node.kind == "kernel" for nodes in homes.values() for node in nodes)
+    written = declared.type.element if type(declared.type) is ir.PointerType else declared.type
+    if name_of(written) == "auto" and declared.value:
+        return _is_kernel(Expression(declared.value, variable.scope), flow, depth + 1)
+    of = flow.typing.type_of(written, variable.scope)
+    is_function_pointer = f"(*{declared.name})(" in "".join(declared.text.replace("const", "").split())
+    # A launcher that is a template over its kernel's type gets the kernel as it is.
+    return is_function_pointer or bool(of and of.is_parameter)
 
 
-def _is_type_parameter(type_name: str, site: Site) -> bool:
-    """A launcher that is a template over its kernel's type gets the kernel as it is."""
-    return re.search(rf"\b(?:typename|class)\s+{type_name}\s*[,>]", _code_before(site)) is not None
+_FORMS: dict[str, Callable[[Expression, Flow], bool]] = {
+    "kernel": _is_kernel,
+    "location": _is_location,
+    "number": _is_number,
+}

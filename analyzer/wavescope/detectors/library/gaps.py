@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
 
-from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.detectors.build_texts import build_texts
+from wavescope.detectors.detection import Context, Detection
 from wavescope.detectors.library.uses import Use, library_uses, probed_libraries
-from wavescope.errors import WavescopeError
 from wavescope.knowledge.catalogue import ApiFact
 from wavescope.knowledge.libraries import Caveat, Gap, Library
 from wavescope.knowledge.targets import version_text
@@ -23,7 +22,7 @@ MEANING = "library/meaning-differs"
 UNKNOWN = "library/unknown-api"
 
 _NAMES_SHOWN = 3
-_HIPIFY = re.compile(rb"hipify-(perl|clang)|hipconvertinplace")
+_HIPIFY = re.compile(r"hipify-(perl|clang)|hipconvertinplace")  # not PyTorch's translator of that name
 
 
 class _Cause(NamedTuple):
@@ -34,8 +33,15 @@ class _Cause(NamedTuple):
     detail: Gap | Caveat | str | None = None
 
 
-@detector(MISSING, NO_DROP_IN, SIGNATURE, MEANING, UNKNOWN)
-def unported_uses(context: Context) -> Iterator[Detection]:
+def unported_uses(rule: str, context: Context) -> Iterator[Detection]:
+    return (each for each in context.shared(_all_unported) if each.rule == rule)
+
+
+def _all_unported(context: Context) -> list[Detection]:
+    return list(_detections(context))
+
+
+def _detections(context: Context) -> Iterator[Detection]:
     uses = context.shared(library_uses)
     included = {use.fact.library for use in uses if use.form == "include"}
     probed = probed_libraries(uses)
@@ -93,7 +99,7 @@ def _describe(cause: _Cause, uses: Sequence[Use], context: Context) -> Detection
     elif rule == SIGNATURE:
         found.message, found.subject = f"This call of {first.name} needs more than a rename. {first.note}", first.name
         found.fix = first.argument.advice if first.argument else library.rewrites.get(first.name, "")
-        if first.argument and first.argument.mended_by_hipify and context.shared(_build_runs_hipify):
+        if first.argument and first.argument.mended_by_hipify and any(map(_HIPIFY.search, context.shared(build_texts))):
             found.confidence = "low"
     elif isinstance(detail, Caveat):
         found.message, found.fix, found.subject = f"{names}: {detail.effect}", detail.advice, first.name
@@ -112,15 +118,6 @@ def _describe(cause: _Cause, uses: Sequence[Use], context: Context) -> Detection
         found.message = f"ROCm has no counterpart of {names} ({library.name})."
         found.work = _work(library.work, uses)
     return found
-
-
-def _build_runs_hipify(context: Context) -> bool:
-    """Whether a build file runs HIPIFY proper, as opposed to PyTorch's translator of that name."""
-    for path in context.tree.build_files:
-        with suppress(WavescopeError):  # reported with the build files
-            if _HIPIFY.search(context.tree.read(path)):
-                return True
-    return False
 
 
 def _upgrade_advice(library: Library, release: str) -> str:

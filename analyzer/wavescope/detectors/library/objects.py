@@ -1,38 +1,42 @@
 """Follows an object of a library's type to its method calls, which name the library nowhere."""
 
-import re
 from collections.abc import Iterator
 
-from wavescope.detectors.library.namespaces import is_member
+from wavescope.detectors.detection import Context
+from wavescope.detectors.reading import shared_flow, shared_places
 from wavescope.program import Site
-from wavescope.syntax.brackets import closing_angle
-
-_DECLARED = re.compile(r"[\s*&>]++(?:const\s+)?(\w+)\s*[;,=)({]")
-_ASSIGNED = re.compile(r"\bauto[\s*&]+(\w+)\s*=\s*$")
-_METHOD_CALL = re.compile(r"\s*(?:\.|->)\s*\w+(?=\s*\()")
+from wavescope.program.flow import Expression, name_of
+from wavescope.program.scopes import Declaration
+from wavescope.syntax import ir
 
 
-def method_calls(use: Site) -> Iterator[Site]:
+def method_calls(use: Site, context: Context) -> Iterator[Site]:
     """The calls on the variable that `use` declares or initializes, and on those that such calls initialize."""
-    file, owner = use.file, use.owner
-    end = owner.end if owner else len(file.code)
-    followed: set[str] = set()
-    pending = [use]
+    flow, owner = context.shared(shared_flow), use.owner
+    if owner is None or not any(call.style == "member" for part in owner.facts.references for call in part.calls):
+        return
+    last_word = use.spanning(use.end - len(use.code.split("::")[-1].split()[-1]), use.end)
+    pending = list(filter(None, [context.shared(shared_places).at(last_word)]))
+    seen: set[Declaration] = set()
     for origin in pending:
-        name = _variable(origin)
-        if name and name not in followed:
-            followed.add(name)
-            for site in file.find(name, origin.end, end):
-                if (call := _METHOD_CALL.match(file.code, site.end)) and not is_member(file.code, site.start):
-                    pending.append(Site(file, site.start, call.end(), "use"))
-                    yield pending[-1]
+        variable = _variable(origin)
+        if variable and variable not in seen:
+            seen.add(variable)
+            for name in flow.references(variable):
+                method = name.parent
+                if type(method) is ir.Member and getattr(name.beside(method).parent, "callee", None) is method:
+                    pending.append(name.beside(method))
+                    yield from (site.as_role("use") for site in flow.sites(method)[:1])
 
 
-def _variable(site: Site) -> str:
-    code = site.file.code
-    before = code[max(site.start - 80, 0) : site.start]
-    if "auto" in before and (assigned := _ASSIGNED.search(before)):
-        return assigned[1]
-    after = max(closing_angle(code, site.end), site.end) if code.startswith("<", site.end) else site.end
-    declared = _DECLARED.match(code, after)
-    return declared[1] if declared else ""
+def _variable(place: Expression) -> Declaration | None:
+    """The one whose type holds the place, or the `auto` one that is given the result of its call."""
+    inner = place.syntax
+    for outer in place.scope.ancestors(inner):
+        if type(outer) is ir.Variable:
+            is_deduced = name_of(getattr(outer.type, "element", outer.type)) == "auto"
+            return Declaration(outer, place.scope) if inner is outer.type or is_deduced else None
+        if not isinstance(outer, ir.Name | ir.PointerType) and getattr(outer, "callee", None) is not inner:
+            break
+        inner = outer
+    return None

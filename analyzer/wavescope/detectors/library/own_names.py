@@ -1,9 +1,14 @@
 """Names that the project defines itself: helpers with a library's prefix, and shims for its AMD build."""
 
+import re
+from functools import cached_property
+
 from wavescope.detectors.detection import Context
 from wavescope.detectors.library.states import SiteStates
 from wavescope.knowledge.catalogue import ApiFact
 from wavescope.program import Site, SourceFile, View
+
+_ENUM_NAME = re.compile(r"\benum\s+(?:class\s+|struct\s+)?(\w+)")
 
 
 class OwnNames:
@@ -16,7 +21,16 @@ class OwnNames:
     def defines(self, name: str) -> bool:
         """Anywhere, and in any build."""
         symbols = self._program.symbols
-        return name in self._program.preprocessor.macros or name in symbols.functions or name in symbols.declarations
+        is_declared = name in symbols.functions or name in symbols.declarations or name in self._enumerations
+        return is_declared or name in self._program.preprocessor.macros
+
+    @cached_property
+    def _enumerations(self) -> set[str]:
+        """The symbols hold only their enumerators."""
+        enums = (
+            (file, each) for file in self._program.files for each in file.facts.declarations if each.kind == "enum"
+        )
+        return {name for file, each in enums for name in _ENUM_NAME.findall(file.code, each.start, each.body_start)}
 
     def shims(self, fact: ApiFact, file: SourceFile) -> bool:
         """Whether the AMD build gets the name from the project. A macro that only renames it does not count."""

@@ -83,7 +83,7 @@ class _Finder:
             sites = [site for site in found if _is_code(site) and _reads_as_api(site, fact)]
             if sites and self._own.shims(fact, file):
                 fact = ApiFact(name=name, library=fact.library, verdict="renamed")
-            yield from (self._use(site, judge_call(site, fact, self._program), "use") for site in sites)
+            yield from (self._use(site, judge_call(site, fact, self._context), "use") for site in sites)
 
     def qualified_names(self) -> Iterator[Use]:
         for site, name, form in Namespaces(self._program, self._states).names():
@@ -94,7 +94,7 @@ class _Finder:
                 use = self._use(site.as_role("use") if form == "indirect" else site, fact, form)
                 yield use
                 if use.is_seen and fact.verdict == "absent" and form != "namespace" and _is_lasting(fact):
-                    yield from (self._use(call, fact, "indirect") for call in method_calls(site))
+                    yield from (self._use(call, fact, "indirect") for call in method_calls(site, self._context))
 
     def _use(self, site: Site, fact: ApiFact, form: Form) -> Use:
         return Use(site, fact, form, self._states.of(site))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.detectors.detection import Context, Detection
 from wavescope.detectors.ptx.analysis import NVIDIA_CONSTRAINTS, Statement, ptx_statements
 from wavescope.knowledge.ptx import UNKNOWN, Family
 from wavescope.knowledge.targets import Target
@@ -12,8 +12,15 @@ from wavescope.program import Site
 _MOST_NAMED = 3
 
 
-@detector("ptx/inline-assembly", "ptx/register-constraint", "ptx/unknown-instruction")
-def inline_ptx(context: Context) -> Iterator[Detection]:
+def inline_ptx(rule: str, context: Context) -> Iterator[Detection]:
+    return (each for each in context.shared(_all_inline) if each.rule == rule)
+
+
+def _all_inline(context: Context) -> list[Detection]:
+    return list(_detections(context))
+
+
+def _detections(context: Context) -> Iterator[Detection]:
     groups: dict[tuple[object, str], list[Statement]] = {}
     for statement in context.shared(ptx_statements):
         site, family = statement.asm.site, statement.family
