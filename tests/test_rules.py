@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import audit_sources, findings
+from support import ROOT, audit_sources, findings
 from wavescope.detectors import all_detectors
 from wavescope.knowledge.rules import all_rules, rule_ids
 from wavescope.knowledge.targets import all_targets, parse_version, target_table
@@ -35,3 +35,8 @@ class TestRule:
 
     def test_after_is_not(self, rule):
         assert rule.id not in {each.rule for each in findings(audit_example(rule, rule.examples()["after"]))}
+
+
+@pytest.mark.parametrize("rule", [each for each in rule_ids() if each.startswith(("arch/", "library/", "ptx/"))])
+def test_a_rules_id_leads_to_its_file(rule):
+    assert f'"{rule}"' in (ROOT / "analyzer/wavescope/detectors" / f"{rule.replace('-', '_')}.py").read_text()

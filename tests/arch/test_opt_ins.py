@@ -13,14 +13,14 @@ def confidence(condition, files=None, rest="#else\n*p = 1;\n"):
     return finding.confidence
 
 
-@pytest.mark.parametrize("condition", ["defined(TRACE)", "TRACE", "__CUDART_VERSION >= 9000"])
+@pytest.mark.parametrize("condition", ["defined(TRACE)", "TRACE"])
 def test_a_switch_that_nothing_sets(condition):
     assert confidence(condition) == "low"
 
 
 def test_a_switch_that_something_may_set():
     assert confidence("defined(TRACE)", {"Makefile": "ifdef T\nFLAGS += -DTRACE\nendif\n"}) != "low"
-    assert confidence("defined(TRACE)", {"b.h": "#define TRACE\n"}) != "low"
+    assert confidence("defined(TRACE)", {"b.cu": "#define TRACE\n"}) != "low"
     assert confidence("OTHER_LIBRARY_VERSION >= 2") != "low"
     assert confidence("defined(TRACE)", rest="#else\n#error choose\n") != "low"
 

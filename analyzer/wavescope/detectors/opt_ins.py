@@ -47,11 +47,10 @@ class OptIns:
         return ""
 
     def _is_never_set(self, name: str, condition: str) -> bool:
-        """A library's header may set a version or a feature macro, but not a misspelling of the toolkit's."""
+        """A compiler, or a library's header, may set a reserved name or a version."""
         if name in self._program.preprocessor.macro_names or name in self._build_words or library_names([name]):
             return False
-        is_misspelt = macro_role(name.strip("_")) == "nvidia_pattern"
-        return is_misspelt or not (name.startswith("_") or name in _COMPARED.findall(condition))
+        return not (name.startswith("_") or name in _COMPARED.findall(condition))
 
     @cached_property
     def _build_words(self) -> set[str]:

@@ -1,5 +1,6 @@
 """Locks that several lanes of one wave may wait for."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ def spin_lock(build: Build) -> Iterator[Detection]:
         assert function
         period = elections.period(wait.attempt)
         targets = [target for target in build.targets if period < target.wave_size]
-        if not targets or not build.is_called(function) or _is_private(wait.lock, elections):
+        if not targets or not build.is_called(function) or _is_private(wait.lock, elections, build):
             continue
         lock = build.quote(wait.lock)
         message = f"The lane that wins {lock} waits for the lanes that spin on it, so the kernel hangs"
@@ -219,11 +220,13 @@ def _ticket_waits(build: Build) -> Iterator[_Wait]:
                         yield _Wait(place, place, place.beside(served), holds_section=False)
 
 
-def _is_private(lock: Expression, elections: Elections) -> bool:
-    """Whether the lanes of a wave each have a lock of their own."""
+def _is_private(lock: Expression, elections: Elections, build: Build) -> bool:
+    """Whether the lanes of a wave each have a word of their own: by their index, or as the slot of a queue."""
     steps = (getattr(each, "index", None) or getattr(each, "right", None) for each in access_path(lock.syntax))
-    return any(elections.numbering(lock.beside(each)) > EVERY_LANE and _is_whole(each) for each in steps if each)
-
-
-def _is_whole(index: ir.Syntax) -> bool:
-    return not any(type(each) is ir.Binary and each.operator in ("%", "&") for each in walk(index))
+    for index in map(lock.beside, filter(None, steps)):
+        parts = [each.syntax for each in build.flow.ingredients(index)]
+        if elections.numbering(index) == math.inf and not any(getattr(e, "operator", "") in ("%", "&") for e in parts):
+            return True
+        if any(is_among(name_of(each), "counters") for each in parts):
+            return True
+    return False

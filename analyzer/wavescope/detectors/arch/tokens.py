@@ -38,6 +38,18 @@ def qualifier(site: Site) -> Site | None:
     return None if found is None or found.code in _LEADS_AN_EXPRESSION else found
 
 
+def receiver(site: Site) -> Site | None:
+    """The last name in the expression before `.name` or `->name`: `b` for `a.b[i].name` and for `b(x)->name`."""
+    if not follows(site, ".", "->"):
+        return None
+    code, end = site.file.code, end_before(site) - (1 if follows(site, ".") else 2)
+    depth, floor = 0, max(end - _REACH, 0)
+    while end > floor and (depth or code[end - 1] in ")] \t\n"):
+        end -= 1
+        depth += (code[end] in ")]") - (code[end] in "([")
+    return word_before(site.file, end)
+
+
 def next_offset(code: str, offset: int) -> int:
     """Where the next token starts."""
     return _SPACE.match(code, offset).end()  # type: ignore[union-attr]

@@ -23,10 +23,10 @@ def method_calls(use: Site, context: Context) -> Iterator[Site]:
         if variable and variable not in seen:
             seen.add(variable)
             for name in flow.references(variable):
-                method = name.parent
-                if type(method) is ir.Member and getattr(name.beside(method).parent, "callee", None) is method:
-                    pending.append(name.beside(method))
-                    yield from (site.as_role("use") for site in flow.sites(method)[:1])
+                method = name.beside(name.parent or ir.NOTHING)
+                if type(method.syntax) is ir.Member and getattr(method.parent, "callee", None) is method.syntax:
+                    pending.append(method)
+                    yield from (site.as_role("use") for site in flow.sites(method.syntax)[:1])
 
 
 def _variable(place: Expression) -> Declaration | None:

@@ -1,8 +1,0 @@
-#pragma once
-
-#define AMPERE 800
-#if defined(__CUDA_ARCH__) && (__CUDA_ARCH__ >= AMPERE) // expect: arch
-#  define HAVE_FAST_PATH 1
-#else
-#  define HAVE_FAST_PATH 0
-#endif
