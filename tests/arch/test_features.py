@@ -153,3 +153,16 @@ def test_an_overload_is_judged_by_the_template_s_arguments(call, given, fails):
         template <typename U> void launch(U* p) {{ k<4, U><<<1, 64>>>(p); }}
         void run({given}* p) {{ launch<{given}>(p); }}"""
     assert len(findings(audit_sources(source), "arch/missing-overload")) == fails
+
+
+def test_a_collective_that_the_tree_supplies_for_hip():
+    shim = "#ifdef __HIP__\nnamespace cooperative_groups {"
+    shim += " __device__ int reduce(G g, int v, Op op) { return v; } }\n#endif\n"
+    use = "*n = cooperative_groups::reduce(tile, 1, plus);"
+    assert (rules(kernel(use)), rules(kernel(use, shim))) == (["cooperative-groups"], [])
+
+
+def test_a_wide_tile_by_a_constant():
+    assert rules(kernel("cooperative_groups::tiled_partition<N>(block);", "constexpr int N = 128;")) == [
+        "cooperative-groups"
+    ]

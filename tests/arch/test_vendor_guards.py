@@ -94,3 +94,11 @@ def test_a_host_library_in_a_class_costs_its_kernels_nothing(call):
         }};
         template <class Other> __global__ void k(Matrix m, Other other, float* x) {{ *x = {call}; }}"""
     assert audit_sources(source).kernels[0].targets["gfx942"].tier == "ready"
+
+
+@pytest.mark.parametrize(
+    ("amd", "nvidia"), [("__builtin_trap();", "trap;"), ("__builtin_debugtrap();", "brkpt;"), ("{}", ".pragma")]
+)
+def test_both_vendors_arms_do_the_same(amd, nvidia):
+    arms = f'#ifdef __HIP__\n{amd}\n#else\nasm("{nvidia}");\n#endif\n'
+    assert not findings(audit_sources(f"__global__ void k(int* p) {{\nif (*p)\n{arms}*p = 1;\n}}"), "arch/")

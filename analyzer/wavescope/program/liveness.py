@@ -256,7 +256,7 @@ class _Unit:
         return defined, value
 
     def is_defined(self, name: str) -> Truth:
-        step, state = self._settled.get(name) or self._defined.get(name, (None, State.DEAD))
+        step, state = self._settled.get(name) or self._defined.get(name) or (None, State.DEAD)
         if step is None or state == State.UNLIKELY:
             return self._lookup(name)[0]
         return Truth(int(step.value is not None), state == State.LIVE)
@@ -264,7 +264,7 @@ class _Unit:
     def value_of(self, name: str, arguments: list[Truth] | None) -> Truth:
         if name in self._arguments:
             return self._arguments[name]
-        step, state = self._settled.get(name) or self._defined.get(name, (None, State.DEAD))
+        step, state = self._settled.get(name) or self._defined.get(name) or (None, State.DEAD)
         if step is None or state == State.UNLIKELY:
             return self._lookup(name)[1]
         self._expansions += 1

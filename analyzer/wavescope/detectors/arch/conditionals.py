@@ -43,9 +43,11 @@ def _detection(outcome: Outcome, cases: list[_Case], context: Context) -> Detect
     sites: list[Site] = [test.origin.site for test, _ in cases]
     sites += [test.site.as_role("use", "takes the other branch") for test, _ in cases]
     macro = cases[0][0].origin.macro
+    is_renamed = macro == "CUDA_VERSION" and context.program.preprocessor.for_pytorch
+    cause = f"PyTorch gives `{macro}` HIP's version" if is_renamed else f"HIP does not define `{macro}`"
     return Detection(
         rule=outcome.rule,
-        message=f"HIP does not define `{macro}`, so {outcome.consequence.format(listed(node.name for node in nodes))}",
+        message=f"{cause}, so {outcome.consequence.format(listed(node.name for node in nodes))}",
         sites=sites,
         impact=outcome.impact,
         confidence=outcome.confidence,

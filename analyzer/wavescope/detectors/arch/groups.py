@@ -43,7 +43,8 @@ def group_uses(feature: DeviceFeature, context: Context) -> Iterator[Site]:
     program = context.program
     if _NAMESPACE not in program.names:
         return
-    yield from (site for site in program.occurrences(feature.group_names) if _is_in_namespace(site, context))
+    named = program.occurrences(feature.group_names)
+    yield from (site for site in named if _is_in_namespace(site, context) and not _is_supplied(site, context))
     # A cluster's queries stand or fall with the cluster, which is reported where it is made.
     kinds = _CLUSTER if feature.rule == "arch/cluster" else _GROUP
     for site in program.occurrences(feature.group_methods):
@@ -56,6 +57,14 @@ def group_uses(feature: DeviceFeature, context: Context) -> Iterator[Site]:
             method = call.callee
             if type(method) is ir.Member and _is_group(place.beside(method.object), kinds, context.shared(shared_flow)):
                 yield site
+
+
+def _is_supplied(site: Site, context: Context) -> bool:
+    """Whether the tree itself puts the function into the namespace, for the AMD build."""
+    program = context.program
+    visible = program.visibility.visible(site.file, program.symbols.functions.get(site.code, {}))
+    own = (node for node in visible if node.facts.scope.rpartition("::")[2] == _NAMESPACE)
+    return any(all(program.is_built(node, target) for target in context.targets) for node in own)
 
 
 def _may_hold(kinds: re.Pattern[str], site: Site) -> bool:

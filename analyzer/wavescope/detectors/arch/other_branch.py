@@ -104,6 +104,10 @@ class OtherBranch:
         taken, lost = self._code(self._taken, self._amd), self._lost_code()
         effect, differs = self._effects.of(taken), self._taken != self._usual
         if effect is Effect.TRAPS:
+            if self._effects.of(self._code(self._usual, self._nvidia)) is Effect.TRAPS and not self._work(lost):
+                return None
+            if owner.facts.is_host_too and any(each.kind == "throw" for each in taken.all(ir.Jump)):
+                return None  # it does not build, which `arch/host-call-on-device` reports
             # Host code that only nvcc's build lacks handles an error, and refuses no GPU or toolkit.
             is_refusal = differs and (owner.runs_on_device or self._macro != "__NVCC__")
             return TRAP if is_refusal or self._work(lost) else None

@@ -10,6 +10,7 @@ from wavescope.model import TIERS, Work
 from wavescope.program import Site
 
 _MOST_NAMED = 3
+_KEEP = "Keep the PTX for NVIDIA, under `#ifndef __HIP_PLATFORM_AMD__`."
 
 
 def inline_ptx(rule: str, context: Context) -> Iterator[Detection]:
@@ -82,9 +83,9 @@ def _of_family(statements: list[Statement], family: Family, targets: list[Target
             )
             detection.confidence = "medium"
     elif len(set(replacements.values())) == 1:
-        detection.fix = replacements[targets[0].id]
+        detection.fix = f"{replacements[targets[0].id]} {_KEEP}"
     else:
-        detection.fix = _by_target(replacements)
+        detection.fix = f"{_by_target(replacements)} {_KEEP}"
         detection.target_fixes = replacements
     return detection
 
