@@ -3,12 +3,13 @@
 from support import audit_sources
 
 FAULT = "//!"
+FIRST_LINE = "int t = threadIdx.x; float v = x[t];"
 SUM_OVER_WAVE = "for (int o = warpSize / 2; o > 0; o /= 2) v += __shfl_down(v, o);"
 SUM_OVER_32 = "for (int o = 16; o > 0; o /= 2) v += __shfl_down(v, o);"
 
 
 def program(body, host="", before=""):
-    kernel = "__global__ void k(float* x, float* out, int* ids, int n) {\nint t = threadIdx.x; float v = x[t];"
+    kernel = "__global__ void k(float* x, float* out, int* ids, int n) {\n" + FIRST_LINE
     launcher = f"void run(float* x, float* out, int* ids, int n, cudaDeviceProp& p) {{\n{host}\n}}\n" if host else ""
     return f"{before}\n{kernel}\n{body}\n}}\n{launcher}"
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from warp.faulty import FAULTY
 from warp.harmless import HARMLESS
-from warp.programs import silent_faults
+from warp.programs import FIRST_LINE, launch, program, silent_faults
 
 PROGRAMS = FAULTY | HARMLESS
 OWN_NAMES = ["lane", "w", "t", "v", "o", "row", "out", "ids", "n", "s", "m", "k", "i"]
@@ -71,3 +71,75 @@ def test_moving_the_constant_and_extracting_a_helper(shape, home, spelling, redu
     files = {"a.cu": '#include "a.cuh"\n' + kernel, "a.cuh": shared} if in_header else shared + kernel
     assert bool(silent_faults(files)) == is_faulty
     assert not silent_faults(files, "gfx1250")
+
+
+DEAD_CODE = [
+    "int unused_lane = threadIdx.x % warpSize;",
+    "int unused_half = threadIdx.x % warpSize / 32;",
+    "int unused_group = threadIdx.x >> 5; (void)unused_group;",
+    "if (false) out[threadIdx.x / warpSize] = 0;",
+    "switch (n) { case -7: return; default: break; }",
+    "for (int never = 0; never < 0; ++never) out[never] = warpSize;",
+]
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(sorted(name for name in PROGRAMS if FIRST_LINE in PROGRAMS[name])), st.sampled_from(DEAD_CODE))
+def test_adding_dead_code(name, dead):
+    assert verdict(PROGRAMS[name].replace(FIRST_LINE, f"{FIRST_LINE} {dead}")) == verdict(PROGRAMS[name])
+
+
+LEADERS = [
+    "i % W == 0",
+    "!(i % W)",
+    "i % W < 1",
+    "0 == (i & (W - 1))",
+    "i / W * W == i",
+    "!(i % W > 0)",
+    "(i | (W - 1)) == i",
+    "i % W == W - 1",
+]
+JOINS = [
+    "int i = t;",
+    "int i = n ? t : n;",
+    "int i = !n ? n : t;",
+    "int i; if (n) i = t; else i = n;",
+    "int i; if (!n) i = n; else i = t;",
+    "int i = n; if (n != 0) i = t;",
+]
+
+
+@settings(max_examples=50)
+@given(*map(st.sampled_from, (LEADERS, JOINS, ("32", "warpSize"), ("32", "warpSize"))))
+def test_swapping_arms_and_respelling_the_predicate(leader, join, summed, led):
+    body = f"{join} {STEPS.format(summed)} if ({leader.replace('W', led)}) atomicAdd(out, v);"
+    assert verdict(program(body, launch("1, 256"))) == ([] if summed == led else ["warp/mixed-width"])
+
+
+STORE = "if (t % warpSize == 0) out[t / warpSize] = v;"
+
+
+@settings(max_examples=12)
+@given(st.permutations(["int", "double", "long", "float"]), st.sampled_from(["float", "double"]))
+def test_reordering_overloads(types, faulty):
+    widths = {each: "32" if each == faulty else "warpSize" for each in types}
+    overloads = [f"__device__ {each} total({each} v) {{ {STEPS.format(widths[each])} return v; }}" for each in types]
+    source = program(f"v = total(v); {STORE}", launch("1, 256"), "\n".join(overloads))
+    assert verdict(source) == (["warp/mixed-width"] if faulty == "float" else [])
+
+
+@settings(max_examples=12)
+@given(st.permutations(["1, 32", "2, 32", "1, 16", "dim3(2, 2), 32", "4, 8", "3, 32", "1, 256"]), st.booleans())
+def test_reordering_launches(shapes, has_two_groups):
+    launches = "\n".join(launch(shape) for shape in shapes if has_two_groups or shape != "1, 256")
+    source = program("out[t / 32 * 32 + t % 32] = __shfl(v, 0);", launches)
+    assert verdict(source) == (["warp/cross-group"] if has_two_groups else [])
+
+
+@settings(max_examples=6)
+@given(st.permutations(["v = total(v, 32);", "a = total(x[1], warpSize);", "b = total(x[2], warpSize);"]))
+def test_reordering_calls_of_a_lambda(calls):
+    total = f"auto total = [&](float v, int w) {{ {STEPS.format('w')} return v; }};"
+    stores = "if (t % warpSize == 0) { out[t / warpSize] = v; out[9 + t / warpSize] = a + b; }"
+    source = program(f"{total} float a, b; {' '.join(calls)} {stores}", launch("1, 256"))
+    assert verdict(source) == ["warp/mixed-width"]

@@ -68,6 +68,13 @@ class Output:
             self.raced = addresses[1:][clashes & (numbers[1:] == numbers[:-1])]
             self.overwritten = addresses[1:][clashes & (places[1:] == places[:-1])]
 
+    @property
+    def statements(self) -> list[Syntax]:
+        return list(dict.fromkeys(store.at for store in self._stores))
+
+    def stored_by(self, at: Syntax) -> "Output":
+        return Output([store for store in self._stores if store.at is at])
+
     def writer(self, address: int) -> tuple[Syntax | None, int, float] | None:
         position = int(np.searchsorted(self.addresses, address))
         if position == len(self.addresses) or self.addresses[position] != address:
@@ -125,13 +132,21 @@ class Comparison:
         """The surest first."""
         reference, run = self._reference, self._run
         regions = dict.fromkeys((*reference.stores, *run.stores))
-        found = (
-            self._region(each, _output(reference, each), _output(run, each)) or self._reach(each) for each in regions
-        )
+        found = (self._closest(each, _output(reference, each), _output(run, each)) for each in regions)
         return sorted(
             filter(None, (self._overrun(), *found)),
             key=lambda each: _LENIENT.index(each.kind) + 1 if each.kind in _LENIENT else 0,
         )
+
+    def _closest(self, region: int, narrow: Output, wide: Output) -> Difference | None:
+        """A statement that rightly follows the width must not excuse another that stores into the same buffer."""
+        whole = self._region(region, narrow, wide)
+        if whole and whole.kind in ("per-wave", "segments") and len(wide.statements) > 1:
+            for at in wide.statements:
+                part = self._region(region, narrow.stored_by(at), wide.stored_by(at))
+                if part and part.kind == "values" and fixed_marks(self._marks, part.tags):
+                    return part
+        return whole or self._reach(region)
 
     def _overrun(self) -> Difference | None:
         run, known = self._run, {each.detail for each in self._reference.happened("overrun")}
@@ -251,7 +266,9 @@ class Comparison:
             return "undecided" if is_fixed else None
         if wide.is_atomic and not (self._is_sized or self._reads_the_same() or (is_fixed and self._is_whole)):
             return None
-        if self._is_per_wave(narrow, wide) and (not is_fixed or _keeps_total(narrow.values, wide.values)):
+        is_by_group = self._marks.of(wide.address_tags, "group")  # then every other group's slot is left out
+        is_regrouped = not is_fixed or (not is_by_group and _keeps_total(narrow.values, wide.values))
+        if self._is_per_wave(narrow, wide) and is_regrouped:
             return "per-wave" if self._is_sized else None
         if is_fixed:
             return "values"

@@ -128,5 +128,6 @@ def _narrowed(case: Case, run: Run, event: Event, seen: Witness | None) -> Obser
         "keeps the first group's bits of the mask",
         "its own group's bits",
         "the bits of lanes 0-31",
+        (0, NVIDIA_WIDTH - 1),
     )
     return observe(RULE, _cause(case, event), message, sites, run.root, witness=seen)

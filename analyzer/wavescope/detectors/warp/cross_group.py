@@ -139,6 +139,7 @@ def _observation(
             f"reads lane {lane} of the other group",
             f"lane {lane} of its own group",
             f"lane {lane} of the other group",
+            (lane, lane),
         )
     message = f"`{name}` spans the whole wave while the kernel works in 32-lane groups, so {consequence}"
     cause = f"{case.owner(step.at)} {operation}"
