@@ -15,7 +15,7 @@ from wavescope.discover import discover, read_build
 from wavescope.facts.collection import collect_facts
 from wavescope.program import Program, SourceFile
 from wavescope.runtime.cache import Cache
-from wavescope.runtime.workers import available_cores
+from wavescope.runtime.cores import available_cores
 from wavescope.settings import Settings
 from wavescope.syntax.attributes import blank_attributes
 from wavescope.syntax.directives import read_directives, without_directives

@@ -17,7 +17,7 @@ void run(unsigned* out) {{ first<<<1, 64>>>(out); }}
 """
 # In GBK the last character ends in the byte of a backslash.
 COMMENTS = {"utf-8": "größe 表", "utf-8-sig": "größe", "utf-16": "größe 表", "utf-16-be": "größe", "latin-1": "größe"}
-COMMENTS["gbk"] = "归约診"
+COMMENTS |= {"gbk": "归约診", "shift_jis": "合計表", "cp1251": "сумма"}
 
 
 def outcome(data):
@@ -37,3 +37,8 @@ def test_encoding_and_line_ends_change_nothing(encoding, newline):
 
 def test_the_gbk_comment_does_end_in_a_backslash_byte():
     assert COMMENTS["gbk"].encode("gbk").endswith(b"\\")
+
+
+def test_a_backslash_after_a_character_that_is_not_ascii_continues_no_comment():
+    assert [kernel.name for kernel in audit_sources("// é\\\n__global__ void k() {}\n").kernels] == ["k"]
+    assert not audit_sources("// e\\\n__global__ void k() {}\n").kernels

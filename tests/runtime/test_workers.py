@@ -10,7 +10,8 @@ import pytest
 from support import write_tree
 from wavescope import WavescopeError, limits
 from wavescope.runtime import workers
-from wavescope.runtime.workers import Failure, available_cores, run_tasks
+from wavescope.runtime.cores import available_cores
+from wavescope.runtime.workers import Failure, run_tasks
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
@@ -144,17 +145,3 @@ def test_a_worker_is_replaced_after_its_share_of_tasks(jobs, monkeypatch):
     results = run_tasks(lambda item: (item, os.getpid()), range(40), jobs=jobs)
     assert [item for item, _ in results] == list(range(40))
     assert len({pid for _, pid in results}) > 2 * jobs
-
-
-@pytest.mark.parametrize(("jobs", "count"), [(1, 9), (2, 9), (2, 0)])
-def test_other_work_is_done_once_and_here(jobs, count):
-    calls = []
-    results = run_tasks(str, range(count), jobs=jobs, meanwhile=lambda: calls.append(os.getpid()))
-    assert (results, calls) == (list(map(str, range(count))), [os.getpid()])
-
-
-def test_other_work_is_done_while_a_worker_runs(tmp_path):
-    fifo, heard = tmp_path / "fifo", []
-    os.mkfifo(fifo)
-    run_tasks(fifo.write_text, ["working"], jobs=2, meanwhile=lambda: heard.append(fifo.read_text()))
-    assert heard == ["working"]

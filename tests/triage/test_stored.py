@@ -51,9 +51,9 @@ def test_a_damaged_or_newer_audit_is_an_error_that_names_file_and_cause(tmp_path
         load_audit(tmp_path / "a.json")
 
 
-def test_a_missing_file_and_a_legacy_encoding_are_errors(tmp_path):
+def test_a_missing_file_and_binary_data_are_errors(tmp_path):
     with pytest.raises(WavescopeError, match="No such file"):
         load_audit(tmp_path / "a.json")
-    (tmp_path / "a.json").write_text(SAVED, encoding="latin-1")
-    with pytest.raises(WavescopeError, match=r"line \d+ is not UTF-8"):
+    (tmp_path / "a.json").write_bytes(bytes(range(256)) + bytes(99))
+    with pytest.raises(WavescopeError, match="binary data"):
         load_audit(tmp_path / "a.json")

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 import wavescope
+from wavescope.decoding import decode
 from wavescope.detectors.ptx.assembly import read_ptx
 from wavescope.detectors.ptx.template import keyword_positions, read_template
 from wavescope.discover import Tree, read_build
@@ -21,7 +22,6 @@ from wavescope.facts.survey import survey
 from wavescope.knowledge.rules import all_rules
 from wavescope.syntax.attributes import learn_attributes
 from wavescope.syntax.conditions import Truth, compile_condition
-from wavescope.syntax.decoding import decode
 
 C_WORDS = """
     __global__ __device__ __shared__ __launch_bounds__( void int unsigned constexpr auto template< typename struct

@@ -1,36 +1,57 @@
-"""Detectors take a `Context` and yield `Detection`s and `Unchecked`s. `@detector("<rule id>", ...)` registers one."""
+"""Detectors take a `Context` and yield what they found or left unchecked. `@detector("<rule id>")` registers one."""
 
 import importlib
 import pkgutil
 
-from wavescope.detectors.detection import DETECTORS, Context, Detection, Detector, Unchecked, detector
-from wavescope.detectors.findings import findings_of
-from wavescope.model import Finding, severity_order
+from msgspec import Struct
 
-__all__ = ["Context", "Detection", "Unchecked", "all_detectors", "detect", "detector"]
+from wavescope.detectors.detection import (
+    DETECTORS,
+    Context,
+    Detection,
+    Detector,
+    Parsed,
+    Partial,
+    Unchecked,
+    Unread,
+    detector,
+)
+from wavescope.detectors.findings import findings_of
+from wavescope.model import FileNote, Finding, severity_order
+
+__all__ = ["Context", "Detected", "Detection", "Partial", "Unchecked", "Unread", "all_detectors", "detect", "detector"]
+
+
+class Detected(Struct):
+    """What the detectors found, and what they could not check."""
+
+    findings: list[Finding] = []  # worst first
+    unchecked: list[Unchecked] = []
+    partial: list[FileNote] = []
+    unread: list[FileNote] = []
+    error_lines: dict[str, int] = {}  # as in `Parsed`
 
 
 def all_detectors() -> dict[Detector, tuple[str, ...]]:
     """Every detector and the rules that it reports."""
     for module in pkgutil.walk_packages(__path__, f"{__name__}."):
         importlib.import_module(module.name)
-    # Backwards, `warp` comes first, and the others can run while its workers do.
     return dict(sorted(DETECTORS.items(), key=lambda entry: (entry[1], entry[0].__name__), reverse=True))
 
 
-def detect(context: Context) -> list[Finding]:
-    """Every finding, worst first. A detector that waits for workers has the remaining ones run in that time."""
-    findings: list[Finding] = []
-    waiting = iter(all_detectors())
-
-    def run_the_rest() -> None:
-        for function in waiting:
-            for result in function(context):
-                if isinstance(result, Unchecked):
-                    context.unchecked.append(result)
-                else:
-                    findings.extend(findings_of(result, context))
-
-    context.meanwhile = run_the_rest
-    run_the_rest()
-    return sorted(findings, key=severity_order)
+def detect(context: Context) -> Detected:
+    found = Detected()
+    for result in (result for function in all_detectors() for result in function(context)):
+        match result:
+            case Detection():
+                found.findings += findings_of(result, context)
+            case Unchecked():
+                found.unchecked.append(result)
+            case Partial(path, reason):
+                found.partial.append(FileNote(path=path, reason=reason))
+            case Unread(path, reason):
+                found.unread.append(FileNote(path=path, reason=reason))
+            case Parsed(lines):
+                found.error_lines |= {name: line for name, line in lines.items() if not found.error_lines.get(name)}
+    found.findings.sort(key=severity_order)
+    return found

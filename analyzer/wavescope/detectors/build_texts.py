@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
+from wavescope.decoding import decode
 from wavescope.detectors.detection import Context
 from wavescope.errors import WavescopeError
-from wavescope.syntax.decoding import decode
 
 
 def build_texts(context: Context) -> list[str]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from wavescope.discover import BuildKnowledge, Tree
 from wavescope.knowledge.targets import Target, Version
-from wavescope.model import Confidence, FileNote, GapKind, Impact, Witness, Work
+from wavescope.model import Confidence, GapKind, Impact, Witness, Work
 from wavescope.program import Node, Program, Site
 from wavescope.runtime.cache import Cache
 from wavescope.settings import Settings
@@ -29,6 +29,24 @@ class Unchecked(Struct, frozen=True):
     targets: Sequence[Target] | None = None  # None: all that are audited
 
 
+class Partial(Struct, frozen=True):
+    """A file that could not be judged whole."""
+
+    path: str
+    reason: str
+
+
+class Unread(Struct, frozen=True):
+    """A file that could not be read at all, so that no gate passes."""
+
+    path: str
+    reason: str
+
+
+class Parsed(Struct):
+    error_lines: dict[str, int]  # by function id: the line of its first syntax error, or 0
+
+
 class Context(Struct):
     program: Program
     tree: Tree
@@ -37,11 +55,6 @@ class Context(Struct):
     cache: Cache
     jobs: int
     progress: Callable[[int, int], None]
-    partial: list[FileNote] = []  # add a file here that could not be judged whole
-    failed: list[FileNote] = []  # or here, if it could not be read: then no gate passes
-    parsed: dict[str, int] = {}  # function ids, with the line of a syntax error or else 0
-    unchecked: list[Unchecked] = []  # what the detectors have yielded
-    meanwhile: Callable[[], None] = lambda: None  # for a detector to call while it waits for workers
     _shared: dict[Callable[..., Any], Any] = {}
 
     @property
@@ -82,7 +95,7 @@ class Detection(Struct, kw_only=True):
     witness: Witness | None = None
 
 
-Detector = Callable[[Context], Iterable[Detection | Unchecked]]
+Detector = Callable[[Context], Iterable[Detection | Unchecked | Partial | Unread | Parsed]]
 
 DETECTORS: dict[Detector, tuple[str, ...]] = {}
 

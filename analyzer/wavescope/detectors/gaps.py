@@ -3,20 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from wavescope.detectors.detection import Context, Unchecked
+from wavescope.detectors.detection import Unchecked
 from wavescope.knowledge.targets import Target
 from wavescope.model import Gap
 from wavescope.program import Node, Program
 
 
-def gaps_by_kernel(context: Context, target: Target) -> dict[str, list[Gap]]:
+def gaps_by_kernel(places: Iterable[Unchecked], program: Program, target: Target) -> dict[str, list[Gap]]:
     """Sorted and distinct, by kernel id."""
     gaps: defaultdict[str, set[Gap]] = defaultdict(set)
-    for unchecked in context.unchecked:
+    for unchecked in places:
         if unchecked.targets is None or target in unchecked.targets:
             site = unchecked.site
             gap = Gap(kind=unchecked.kind, path=site.file.path, line=site.line, reason=unchecked.reason)
-            for kernel in _kernels(unchecked, context.program, target):
+            for kernel in _kernels(unchecked, program, target):
                 gaps[kernel.id].add(gap)
     return {kernel: sorted(found) for kernel, found in gaps.items()}
 

@@ -5,12 +5,12 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Set
 
+from wavescope.decoding import decode
 from wavescope.discover import Tree
 from wavescope.errors import WavescopeError
 from wavescope.model import Location
 from wavescope.model.occurrence import MOST_OCCURRENCES, Occurrence
 from wavescope.program import Site, SourceFile
-from wavescope.syntax.decoding import decode
 
 _LONGEST_EXCERPT = 300
 _USUAL_CONTINUATION, _LONGEST_CONTINUATION = 4, 40  # lines

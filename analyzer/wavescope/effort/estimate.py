@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from wavescope.detectors import Context
+from wavescope.detectors import Context, Unchecked
 from wavescope.detectors.gaps import gaps_by_kernel
 from wavescope.effort.breakdown import breakdown, share_of
 from wavescope.effort.charges import Charges
@@ -18,18 +18,18 @@ from wavescope.effort.whole import budgets_of, whole_effort
 from wavescope.effort.width import WidthLines
 from wavescope.knowledge.effort import effort_model
 from wavescope.knowledge.targets import Target
-from wavescope.model import Finding, Kernel, KernelEffort, TargetEffort, open_findings
+from wavescope.model import Finding, Gap, Kernel, KernelEffort, TargetEffort, open_findings
 
 
 def estimate_effort(
-    findings: Sequence[Finding], kernels: Sequence[Kernel], context: Context
+    findings: Sequence[Finding], unchecked: Sequence[Unchecked], kernels: Sequence[Kernel], context: Context
 ) -> tuple[dict[str, TargetEffort], list[Kernel]]:
     """The effort by target, and the kernels with theirs."""
     wholes, parts = {}, {}
     for target in context.targets:
         priced = (each for each in findings if target.id in each.targets and each.confidence != "low")
         port = _Port(priced, kernels, context, target)
-        parts[target.id] = port.kernel_efforts()
+        parts[target.id] = port.kernel_efforts(gaps_by_kernel(unchecked, context.program, target))
         wholes[target.id] = whole_effort(port.parcels, port.tuning, parts[target.id], context)
     return wholes, [replace(each, targets={id_: part[each.id] for id_, part in parts.items()}) for each in kernels]
 
@@ -40,7 +40,7 @@ class _Port:
     def __init__(
         self, findings: Iterable[Finding], kernels: Sequence[Kernel], context: Context, target: Target
     ) -> None:
-        self._context, self._target = context, target
+        self._context = context
         program, model, waiting = context.program, effort_model(), context.shared(shared_waiting)
         findings = list(findings)
         counted = open_findings(findings, "medium", baselined=True)
@@ -64,11 +64,11 @@ class _Port:
         self.parcels: list[Parcel] = pack(tasks)
         self.tuning: list[Parcel] = pack(faster.ledger.close())
 
-    def kernel_efforts(self) -> dict[str, KernelEffort]:
+    def kernel_efforts(self, gaps: dict[str, list[Gap]]) -> dict[str, KernelEffort]:
         """By id."""
         needs, tuning = by_kernel(self.parcels), by_kernel(self.tuning)
         shares = dict(zip(needs, rounded_parts(map(share_of, needs.values())), strict=True))
-        gaps, efforts = gaps_by_kernel(self._context, self._target), {}
+        efforts = {}
         for kernel, reason in self._reasons.items():
             own, tier = needs.get(kernel, []), self._ledger.tier(kernel)
             cost = Sum.joined(parcel.cost for parcel in own)

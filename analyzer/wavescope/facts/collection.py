@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import msgspec
 from msgspec import Struct
 
+from wavescope.decoding import decode
 from wavescope.discover import Tree
 from wavescope.discover.kinds import is_template
 from wavescope.errors import WavescopeError
@@ -18,7 +19,6 @@ from wavescope.model import FileNote
 from wavescope.runtime.cache import Cache, cache_key
 from wavescope.runtime.workers import Failure, run_tasks
 from wavescope.syntax.attributes import SPACES, Attribute, candidate, learn_attributes
-from wavescope.syntax.decoding import decode
 from wavescope.syntax.words import words_of
 
 
@@ -40,7 +40,6 @@ def collect_facts(
     jobs: int,
     every_file: bool,
     progress: Callable[[int, int], None],
-    meanwhile: Callable[[], object] = lambda: None,
 ) -> TreeFacts:
     """`every_file` also reads plain host code, whose only use is to tell who calls the launchers.
 
@@ -67,7 +66,6 @@ def collect_facts(
         missing,
         jobs=jobs,
         on_done=lambda: progress(next(finished), len(missing)),
-        meanwhile=meanwhile,
     )
     for path in reversed(missing):
         result = results.pop()  # so that a large tree is not held twice

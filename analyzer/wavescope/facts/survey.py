@@ -7,11 +7,11 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from wavescope.decoding import decode
 from wavescope.discover.kinds import rendered_name
 from wavescope.knowledge.platform import platform
 from wavescope.runtime.cache import Cache, cache_key
 from wavescope.syntax.attributes import Candidate, candidate
-from wavescope.syntax.decoding import decode
 from wavescope.syntax.masking import without_comments
 
 GPU_SUFFIXES = (".cu", ".cuh", ".hip")

@@ -6,8 +6,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import Protocol
 
+from wavescope.decoding import decode
 from wavescope.errors import WavescopeError
-from wavescope.syntax.decoding import decode
 
 _MARKED = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),

@@ -8,12 +8,12 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
+from wavescope.decoding import decode
 from wavescope.errors import WavescopeError
 from wavescope.facts.includes import shared_folders
 from wavescope.fixes.fix import Replacement, Request
 from wavescope.fixes.header import MARK
 from wavescope.program import Site, SourceFile
-from wavescope.syntax.decoding import decode
 from wavescope.syntax.directives import NO_BRANCH, Include
 
 _STEM = "gpu_portability"

@@ -3,12 +3,12 @@
 import os
 from typing import NamedTuple
 
+from wavescope.decoding import decode
 from wavescope.discover import Tree
 from wavescope.discover.kinds import SCRIPT_SUFFIXES, is_template, suffix_of
 from wavescope.errors import WavescopeError
 from wavescope.knowledge.fixes import source_table
 from wavescope.program import SourceFile
-from wavescope.syntax.decoding import decode
 from wavescope.syntax.masking import mask
 
 

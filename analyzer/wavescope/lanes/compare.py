@@ -70,7 +70,7 @@ class Output:
 
     @property
     def statements(self) -> list[Syntax]:
-        return list(dict.fromkeys(store.at for store in self._stores))
+        return list(dict.fromkeys(store.at for store in self._stores if store.at))
 
     def stored_by(self, at: Syntax) -> "Output":
         return Output([store for store in self._stores if store.at is at])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from wavescope.detectors import Context
+from wavescope.detectors import Context, Detected
 from wavescope.detectors.findings import shared_locator
 from wavescope.detectors.reading import shared_effects
 from wavescope.detectors.unread.calls import unknown_calls
@@ -15,22 +15,22 @@ from wavescope.triage.guards import guarded_out
 _MOST_UNRESOLVED = 100
 
 
-def describe_coverage(context: Context, facts: TreeFacts, findings: list[Finding]) -> Coverage:
+def describe_coverage(context: Context, facts: TreeFacts, detected: Detected, findings: list[Finding]) -> Coverage:
     program, tree = context.program, context.tree
     read = [path for path in tree.sources if path in facts.surveys]
     functions = [node for file in program.files for node in file.functions]
     problems = [FileNote(path=file.path, reason=each.reason) for file in program.files for each in file.facts.problems]
-    parsed = {node: context.parsed[node.id] for node in functions if node.id in context.parsed}
+    parsed = {node: detected.error_lines[node.id] for node in functions if node.id in detected.error_lines}
     launches = [launch for launch in program.graph.launch_sites if not launch.site.file.external]
-    failures = (each for each in context.unchecked if each.kind == "failure")
-    lost = [*context.failed, *(FileNote(path=each.site.file.path, reason=each.reason) for each in failures)]
+    failures = (each for each in detected.unchecked if each.kind == "failure")
+    lost = [*detected.unread, *(FileNote(path=each.site.file.path, reason=each.reason) for each in failures)]
     unreadable = [note for note in tree.skipped if note.path in tree.unreadable]
     locator, unresolved = context.shared(shared_locator), _unresolved_calls(context)
     calls = {(call.name, call.site.owner): call.site for call in context.shared(unknown_calls)}
     return Coverage(
         files=len(read) + len(tree.ptx_files),
         skipped=_by_file([*tree.skipped, *facts.skipped]),
-        partial=_by_file([*problems, *_syntax_errors(parsed), *context.partial, *lost, *context.build.unread]),
+        partial=_by_file([*problems, *_syntax_errors(parsed), *detected.partial, *lost, *context.build.unread]),
         failed=_by_file([*unreadable, *facts.skipped, *lost]),
         vendored=tree.vendored,
         not_built=_by_file(FileNote(path=path, reason=why) for path, why in context.build.not_built.items()),

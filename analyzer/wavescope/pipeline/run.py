@@ -4,10 +4,9 @@ import gc
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
-from wavescope.detectors import Context, all_detectors, detect
+from wavescope.detectors import Context, detect
 from wavescope.detectors.library.inventory import library_inventory
 from wavescope.detectors.ptx.inventory import ptx_inventory
 from wavescope.discover import discover, read_build
@@ -26,7 +25,7 @@ from wavescope.pipeline.scope import describe_scope
 from wavescope.pipeline.structure import describe_functions, describe_kernels
 from wavescope.program import Program
 from wavescope.runtime.cache import Cache
-from wavescope.runtime.workers import available_cores
+from wavescope.runtime.cores import available_cores
 from wavescope.settings import Settings
 from wavescope.triage.fingerprints import assign_fingerprints
 from wavescope.triage.statements import mark_statement_lines
@@ -77,7 +76,6 @@ def run_audit(
         jobs=jobs,
         every_file=bool(settings.entries),
         progress=partial(progress, "Parsing"),
-        meanwhile=_load_later_stages,
     )
     if not facts.surveys and not tree.ptx_files:
         causes = "".join(f"; {note.path}: {note.reason}" for note in [*tree.skipped, *facts.skipped][:1])
@@ -89,10 +87,10 @@ def run_audit(
     reach = Reach(program, resolve_entries(settings.entries, program)) if settings.entries else None
     entry_warnings = check_entries(settings.entries, reach, program) if reach else []
     context = Context(program, tree, build, settings, cache, jobs, partial(progress, "Following values"))
-    findings = detect(context)
-    add_repeated_launches(findings, context)
-    findings, suppression_warnings = apply_suppressions(findings, context)
-    coverage = describe_coverage(context, facts, findings)
+    detected = detect(context)
+    add_repeated_launches(detected.findings, context)
+    findings, suppression_warnings = apply_suppressions(detected.findings, context)
+    coverage = describe_coverage(context, facts, detected, findings)
     mark_statement_lines(findings, program)
     assign_fingerprints(findings)
     kernels = describe_kernels(context)
@@ -102,7 +100,7 @@ def run_audit(
         on_plan(plan)
     if reach:
         kernels, context = reach.only(kernels), reach.narrowed(context)
-    effort, kernels = estimate_effort(findings, kernels, context)
+    effort, kernels = estimate_effort(findings, detected.unchecked, kernels, context)
     audit = Audit(
         tool_version=VERSION,
         analysis_version=ANALYSIS_VERSION,
@@ -127,11 +125,6 @@ def run_audit(
         reach.trim_inventories(audit)
     cache.trim()
     return audit
-
-
-def _load_later_stages() -> None:
-    import_module("networkx")
-    all_detectors()
 
 
 def _version_warnings(settings: Settings) -> list[str]:

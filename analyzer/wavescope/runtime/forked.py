@@ -1,4 +1,8 @@
-"""One worker process. It is forked directly, since `multiprocessing` refuses to start one inside a daemon."""
+"""One worker process, with a pipe of its own, so that its death is laid to exactly the item that it had.
+
+Pools whose workers share a pipe, such as Pebble's, sometimes blame another item or lose one. The worker is forked
+directly, since `multiprocessing` refuses to start one inside a daemon.
+"""
 
 import faulthandler
 import gc
@@ -14,8 +18,6 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import NoReturn
 
-from wavescope import limits
-
 # A worker that held another's connection open would hide that one's end. The lock keeps this true across threads.
 _FORK_LOCK = threading.Lock()
 _PARENT_ENDS: set[Connection] = set()
@@ -30,10 +32,11 @@ class WorkerLost(Exception):
 class ForkedWorker:
     """Takes a batch of indices and answers with `task`'s results, each pickled alone so that a bad one is known."""
 
-    def __init__(self, task: Callable[[int], object]) -> None:
+    def __init__(self, task: Callable[[int], object], seconds: int) -> None:
         self.batch: list[int] = []
         self.assigned = 0  # tasks, so far
         self._task = task
+        self._seconds = seconds  # for each task; 0 is no limit
         self._pid = 0
         self._connection: Connection
         self._position: mmap.mmap  # within the batch; shared, so that it outlives the worker
@@ -65,7 +68,7 @@ class ForkedWorker:
         try:
             return list(self._connection.recv())
         except (EOFError, OSError):
-            raise WorkerLost(self.batch[self._position[0]], _cause_of_death(self._stop())) from None
+            raise WorkerLost(self.batch[self._position[0]], _cause_of_death(self._stop(), self._seconds)) from None
 
     def close(self) -> None:
         self._stop()
@@ -105,7 +108,7 @@ class ForkedWorker:
                         raise SystemExit
                     self._position[0] = position
                     # The signal's default action ends the process even in the middle of C code.
-                    signal.setitimer(signal.ITIMER_REAL, limits.MAX_FILE_SECONDS)
+                    signal.setitimer(signal.ITIMER_REAL, self._seconds)
                     results.append(pickle.dumps(self._task(index), pickle.HIGHEST_PROTOCOL))
                 signal.setitimer(signal.ITIMER_REAL, 0)
                 connection.send(results)
@@ -128,10 +131,10 @@ def _detach_from_host() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file could land in the audited tree
 
 
-def _cause_of_death(status: int) -> str:
+def _cause_of_death(status: int, seconds: int) -> str:
     number = os.WTERMSIG(status) if os.WIFSIGNALED(status) else 0
     if number == signal.SIGALRM:
-        return f"took longer than the limit of {limits.MAX_FILE_SECONDS} s"
+        return f"took longer than the limit of {seconds} s"
     if number == signal.SIGKILL:
         return "its worker was killed, perhaps for lack of memory"
     return f"its worker crashed ({signal.strsignal(number)})" if number else "its worker ended unexpectedly"

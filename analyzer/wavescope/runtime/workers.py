@@ -11,14 +11,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import cache
 from typing import TypeVar
 
+from wavescope import limits
 from wavescope.errors import WavescopeError
-from wavescope.runtime.cores import available_cores
-from wavescope.runtime.stack import with_roomy_stack
-
-__all__ = ["Failure", "available_cores", "run_tasks"]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,23 +30,30 @@ class Failure:
 
 
 def run_tasks(
-    function: Callable[[Item], Result],
-    items: Sequence[Item],
-    *,
-    jobs: int,
-    on_done: Callable[[], None] | None = None,
-    meanwhile: Callable[[], object] = lambda: None,
+    function: Callable[[Item], Result], items: Sequence[Item], *, jobs: int, on_done: Callable[[], None] = lambda: None
 ) -> list[Result | Failure]:
-    """The result for each item, in order. `function` may be a closure; its results must be picklable.
+    """The result for each item, in order. Each has the time that one file may take."""
+    results: dict[int, Result | Failure] = {}
+    with closing(finished_tasks(function, items, jobs, limits.MAX_FILE_SECONDS, _TASKS_PER_WORKER)) as finished:
+        for index, result in finished:
+            results[index] = result
+            on_done()
+    return [results[index] for index in range(len(items))]
 
-    `meanwhile` is called once, in this process: as one of several jobs, or at the end.
-    With WAVESCOPE_DEBUG=1 everything runs in this process and exceptions pass, for debuggers and profilers.
+
+def finished_tasks(
+    function: Callable[[Item], Result], items: Sequence[Item], jobs: int, seconds: int, tasks_per_worker: int
+) -> Generator[tuple[int, Result | Failure], None, None]:
+    """Indices and results as they come. `function` may be a closure; its results must be picklable.
+
+    0 `seconds` is no limit. With WAVESCOPE_DEBUG=1 everything runs in this process and exceptions pass, for debuggers
+    and profilers.
     """
     debugging = os.environ.get("WAVESCOPE_DEBUG") == "1"
 
     def attempt(index: int) -> Result | Failure:
         try:
-            return with_roomy_stack(lambda: function(items[index]))
+            return function(items[index])
         except WavescopeError as error:
             return Failure(str(error))
         except Exception as error:
@@ -58,23 +61,11 @@ def run_tasks(
                 raise
             return Failure(_describe(error))
 
-    outcomes: dict[int, Result | Failure] = {}
-
-    def record(index: int, outcome: Result | Failure) -> None:
-        outcomes[index] = outcome
-        if on_done:
-            on_done()
-
     pending = deque(range(len(items)))
-    meanwhile = cache(meanwhile)  # so that only its first call counts
     if hasattr(os, "fork") and not debugging:
-        with closing(_in_workers(attempt, pending, max(1, jobs), meanwhile)) as finished:
-            for index, outcome in finished:
-                record(index, outcome)
+        yield from _in_workers(attempt, pending, max(1, jobs), seconds, tasks_per_worker)
     for index in pending:  # left over only where no worker can be started
-        record(index, attempt(index))
-    meanwhile()
-    return [outcomes[index] for index in range(len(items))]
+        yield index, attempt(index)
 
 
 def _describe(error: Exception) -> str:
@@ -89,31 +80,23 @@ def _describe(error: Exception) -> str:
 
 
 def _in_workers(
-    task: Callable[[int], Result], pending: deque[int], jobs: int, meanwhile: Callable[[], object]
+    task: Callable[[int], Result], pending: deque[int], jobs: int, seconds: int, tasks_per_worker: int
 ) -> Generator[tuple[int, Result | Failure], None, None]:
     """Empties `pending`, unless the system refuses to fork."""
     from wavescope.runtime.forked import ForkedWorker, WorkerLost
 
     def next_batch() -> list[int]:
-        size = min(_LARGEST_BATCH, -(-len(pending) // (jobs * _BATCHES_PER_JOB)))
+        size = min(_LARGEST_BATCH, tasks_per_worker, -(-len(pending) // (jobs * _BATCHES_PER_JOB)))
         return [pending.popleft() for _ in range(size)]
 
     with selectors.DefaultSelector() as selector, ExitStack() as cleanup:
-
-        def keep_busy(workers: int) -> None:
-            while pending and len(selector.get_map()) < workers:
-                worker = cleanup.enter_context(closing(ForkedWorker(task)))
+        while True:
+            while pending and len(selector.get_map()) < jobs:
+                worker = cleanup.enter_context(closing(ForkedWorker(task, seconds)))
                 if not worker.start():
                     break
                 selector.register(worker, selectors.EVENT_READ, worker)
                 worker.assign(next_batch())
-
-        # With many items, a worker would sit idle through most of it, and hold a copy of the memory that it changes.
-        if jobs > 1 and len(pending) <= _TASKS_PER_WORKER:
-            keep_busy(jobs - 1)
-            meanwhile()
-        while True:
-            keep_busy(jobs)
             if not selector.get_map():
                 return
             for ready, _ in selector.select():
@@ -126,7 +109,7 @@ def _in_workers(
                     pending.extendleft(index for index in reversed(batch) if index != lost.index)
                     yield lost.index, Failure(lost.reason)
                     continue
-                if pending and worker.assigned < _TASKS_PER_WORKER:
+                if pending and worker.assigned < tasks_per_worker:
                     worker.assign(next_batch())  # first, so that it works while we unpack
                 else:
                     selector.unregister(worker)

@@ -4,8 +4,9 @@ import re
 
 from msgspec import Struct
 
+# In GBK and Shift JIS a character may end in the byte of a backslash, so one after non-ASCII continues no comment.
 _LITERAL_OR_COMMENT = re.compile(
-    r"""//[^\n]*+(?:(?<=\\)\n[^\n]*+)*+
+    r"""//[^\n]*+(?:(?<=[\0-\x7f]\\)\n[^\n]*+)*+
       | /\*.*?(?:\*/|\Z)
       | "(?<=R")([^()\\\s"]{0,16})\(.*?(?:\)\1"|\Z)
       | "(?:[^"\\\n]++|\\.)*+"?

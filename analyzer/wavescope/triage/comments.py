@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from wavescope.decoding import decode
 from wavescope.discover import Tree
 from wavescope.errors import WavescopeError
 from wavescope.facts.schema import Comment
 from wavescope.model import Location
 from wavescope.program import Program, SourceFile
-from wavescope.syntax.decoding import decode
 from wavescope.triage.selectors import selected_rules, unknown_rule
 
 _MARK = "wavescope:"

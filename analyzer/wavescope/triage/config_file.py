@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from wavescope.decoding import read_text
 from wavescope.errors import WavescopeError
 from wavescope.model import Rates
 from wavescope.triage.selectors import nearest
-from wavescope.triage.textfile import read_text
 
 _PYPROJECT = "pyproject.toml"
 _OUR_TABLE = re.compile(rb"tool\W+wavescope\b|^\s*wavescope\s*[.=]", re.IGNORECASE | re.MULTILINE)

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import msgspec
 
+from wavescope.decoding import read_text
 from wavescope.errors import WavescopeError
 from wavescope.model import SCHEMA_VERSION, Audit
-from wavescope.triage.textfile import read_text
 
 T = TypeVar("T")
 

@@ -4,13 +4,13 @@ import os
 from functools import cache, cached_property
 from pathlib import Path
 
+from wavescope.decoding import decode
 from wavescope.discover import discover
 from wavescope.discover.kinds import kind_of
 from wavescope.discover.tree import read_regular_file
 from wavescope.errors import WavescopeError
 from wavescope.model import Location
 from wavescope.settings import Settings
-from wavescope.syntax.decoding import decode
 
 
 class WorkTree:

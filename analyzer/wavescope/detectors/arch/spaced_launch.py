@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from wavescope.decoding import decode
 from wavescope.detectors.compile.faults import Fault, detections
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.errors import WavescopeError
 from wavescope.program import Site, SourceFile
-from wavescope.syntax.decoding import decode
 
 RULE = "arch/spaced-launch"
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from wavescope.decoding import decode
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.discover import BuildUse
 from wavescope.errors import WavescopeError
 from wavescope.knowledge.build import build_table, linked_library, nvcc_flags
 from wavescope.knowledge.libraries import find_library
 from wavescope.program import Site, SourceFile
-from wavescope.syntax.decoding import decode
 
 _FLAG = "build/nvcc-flag"
 _ARCHITECTURES = "build/cuda-architectures"

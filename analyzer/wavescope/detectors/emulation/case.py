@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wavescope.knowledge.targets import Target
 from wavescope.lanes.driver import Evidence
@@ -122,40 +123,28 @@ def observe(
 
 
 def witness(
-    launch: Launch | None,
-    thread: int | None,
-    what: str,
-    on_nvidia: str = "",
-    on_target: str = "",
-    lanes: tuple[int, int] | None = None,
+    launch: Launch | None, thread: int | None, what: str, on_nvidia: str = "", on_target: str = ""
 ) -> Witness | None:
-    """`what` goes on from "thread 32", or from the launch if there is no thread.
-
-    `lanes` are the first and last lane that the thread reads: of its group on NVIDIA, of its wave on the target.
-    """
+    """`what` goes on from "thread 32", or from the launch if there is no thread."""
     if launch is None or launch.kernel.kind != "kernel":
         return None
     block = " x ".join(
         str(size) for size in launch.block[: 3 if launch.block[2] > 1 else 2 if launch.block[1] > 1 else 1]
     )
     text = f"with a block of {block}, {what if thread is None else f'thread {thread} {what}'}"
-
-    def threads(width: int) -> tuple[int, int] | None:
-        if lanes is None or thread is None:
-            return None
-        first = thread - thread % width
-        return first + lanes[0] % width, first + lanes[1] % width
-
     return Witness(
-        text=text,
-        grid=launch.grid,
-        block=launch.block,
-        thread=thread,
-        on_nvidia=on_nvidia,
-        on_target=on_target,
-        reads_on_nvidia=threads(NVIDIA_WIDTH),
-        reads_on_target=threads(2 * NVIDIA_WIDTH),
+        text=text, grid=launch.grid, block=launch.block, thread=thread, on_nvidia=on_nvidia, on_target=on_target
     )
+
+
+def with_lanes(seen: Witness, first: int, last: int) -> Witness:
+    """Adds the lanes that the thread reads: of its group on NVIDIA, and of its 64-lane wave on the target."""
+    thread = seen.thread or 0
+    narrow, wide = (
+        (thread // width * width + first % width, thread // width * width + last % width)
+        for width in (NVIDIA_WIDTH, 2 * NVIDIA_WIDTH)
+    )
+    return replace(seen, reads_on_nvidia=narrow, reads_on_target=wide)
 
 
 Check = Callable[[Case], Iterable[Observation]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from wavescope.detectors.detection import Context, Detection, Unchecked, detector
+from wavescope.detectors.detection import Context, Detection, Parsed, Partial, Unchecked, detector
 from wavescope.detectors.emulation.case import CHECKS, Check, Observation, Spot
 from wavescope.detectors.emulation.units import emulate_files
 from wavescope.knowledge.targets import Target
@@ -27,11 +27,11 @@ def emulated(rule: str) -> Callable[[Check], Check]:
 
 
 @detector()
-def unchecked_lanes(context: Context) -> Iterator[Unchecked]:
+def unchecked_lanes(context: Context) -> Iterator[Unchecked | Partial | Parsed]:
     program, targets = context.program, {target.id: target for target in context.targets}
     for result in context.shared(emulate_files):
-        context.partial += result.partial
-        context.parsed |= {name: line for name, line in result.parsed.items() if not context.parsed.get(name)}
+        yield from result.partial
+        yield Parsed(result.parsed)
         for gap in result.gaps:
             site = Site(program.by_path[gap.spot.path], gap.spot.start, gap.spot.end)
             yield Unchecked(gap.kind, site, gap.reason, [program.nodes[gap.kernel]], [targets[gap.target]])

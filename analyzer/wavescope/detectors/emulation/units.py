@@ -4,7 +4,7 @@ from itertools import count
 
 import msgspec
 
-from wavescope.detectors.detection import Context
+from wavescope.detectors.detection import Context, Partial
 from wavescope.detectors.emulation.case import CHECKS, Case, Observation, Spot
 from wavescope.detectors.emulation.stamps import Dependencies, Stamps
 from wavescope.knowledge.lanes import lanes
@@ -14,7 +14,7 @@ from wavescope.lanes.passes import Workshop
 from wavescope.lanes.records import Blind
 from wavescope.lanes.relevance import Relevance
 from wavescope.lanes.surveys import launched_from
-from wavescope.model import FileNote, GapKind
+from wavescope.model import GapKind
 from wavescope.program import Node, SourceFile, View
 from wavescope.program.bodies import Bodies, Body, Reading
 from wavescope.program.resolve import Resolver
@@ -32,7 +32,7 @@ class KernelGap(msgspec.Struct, array_like=True, frozen=True):
 class Verdicts(msgspec.Struct):
     observations: dict[str, list[Observation]] = {}  # by target id
     gaps: list[KernelGap] = []
-    partial: list[FileNote] = []
+    partial: list[Partial] = []
     parsed: dict[str, int] = {}  # by the id of each function that was parsed: the line of its first error, or 0
     dependencies: Dependencies | None = None
 
@@ -89,7 +89,7 @@ class _Units:
             for kernel in kernels
             for target in self._context.targets
         ]
-        return Verdicts(gaps=gaps, partial=[FileNote(path=file.path, reason=reason)])
+        return Verdicts(gaps=gaps, partial=[Partial(file.path, reason)])
 
     def _judge(self, file: SourceFile) -> Verdicts:
         verdicts, reading = Verdicts(), self._bodies.start_reading()
@@ -107,7 +107,7 @@ class _Units:
             gaps = (self._gap(kernel, target, gap) for kernel, gap in driver.evidence.gaps)
             verdicts.gaps += dict.fromkeys(gaps)
         stopped = dict.fromkeys((each.spot.path, each.reason) for each in verdicts.gaps if each.kind == "budget")
-        verdicts.partial = [FileNote(path=path, reason=reason) for path, reason in stopped]
+        verdicts.partial = [Partial(path, reason) for path, reason in stopped]
         verdicts.parsed = {
             node.id: self._error_line(node, body) for node, body in reading.functions.items() if not body.too_large
         }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wavescope.detectors.emulation.blame import faults
-from wavescope.detectors.emulation.case import Case, Observation, observe, witness
+from wavescope.detectors.emulation.case import Case, Observation, observe, with_lanes, witness
 from wavescope.detectors.emulation.rules import emulated
 from wavescope.interp.values import DATA, UNCERTAIN
 from wavescope.knowledge.lanes import lanes
@@ -128,6 +128,7 @@ def _narrowed(case: Case, run: Run, event: Event, seen: Witness | None) -> Obser
         "keeps the first group's bits of the mask",
         "its own group's bits",
         "the bits of lanes 0-31",
-        (0, NVIDIA_WIDTH - 1),
     )
+    if seen and seen.thread is not None and seen.thread % case.target.wave_size >= NVIDIA_WIDTH:
+        seen = with_lanes(seen, 0, NVIDIA_WIDTH - 1)
     return observe(RULE, _cause(case, event), message, sites, run.root, witness=seen)

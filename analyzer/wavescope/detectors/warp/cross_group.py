@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wavescope.detectors.emulation.blame import faults, fixed_sites, has_groups
-from wavescope.detectors.emulation.case import Case, Observation, observe, witness
+from wavescope.detectors.emulation.case import Case, Observation, observe, with_lanes, witness
 from wavescope.detectors.emulation.rules import emulated
 from wavescope.interp.values import DATA
 from wavescope.lanes.marks import POSITIONS, THREAD, WIDTH, Mark
@@ -139,8 +139,8 @@ def _observation(
             f"reads lane {lane} of the other group",
             f"lane {lane} of its own group",
             f"lane {lane} of the other group",
-            (lane, lane),
         )
+        seen = seen and with_lanes(seen, lane, lane)
     message = f"`{name}` spans the whole wave while the kernel works in 32-lane groups, so {consequence}"
     cause = f"{case.owner(step.at)} {operation}"
     return observe(RULE, cause, message, sites, run.root, confidence=confidence, fix=fix, witness=seen)

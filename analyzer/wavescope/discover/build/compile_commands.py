@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from wavescope.discover.build.files import Files, decode_script, may_be_compiled
+from wavescope.decoding import decode
+from wavescope.discover.build.files import Files, may_be_compiled
 from wavescope.discover.build.macros import Macros, macros_of
 from wavescope.discover.build.words import Word
 from wavescope.discover.build.world import compiler_vendor
@@ -37,7 +38,7 @@ def read_databases(tree: Tree, files: Files) -> list[Database]:
     for file in [*tree.root.glob(_NAME), *sorted(tree.root.glob(f"*build*/{_NAME}"))]:
         path = printable(file.relative_to(tree.root).as_posix())
         try:
-            text = decode_script(read_regular_file(file))
+            text = decode(read_regular_file(file))
             databases.append(_digest(path, msgspec.json.decode(text, type=list[_Entry]), files))
         except (WavescopeError, msgspec.DecodeError, ValueError, RecursionError) as error:
             files.problems[path] = f"not a compilation database: {error}"

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from wavescope import limits
+from wavescope.decoding import decode
 from wavescope.discover.build.words import ANY
 from wavescope.discover.kinds import GPU_SUFFIXES, UNIT_SUFFIXES, suffix_of
 from wavescope.discover.tree import Tree
@@ -27,10 +28,6 @@ _WILDCARD = re.compile(rf"[*?%{ANY}]")
 
 class Unreadable(Exception):
     """A build file that cannot be understood; the message is the cause."""
-
-
-def decode_script(content: bytes) -> str:
-    return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
 
 
 def locate(folder: str, name: str) -> str:
@@ -97,7 +94,7 @@ class Files:
                 content = self._tree.read(path)
                 if len(content) > limits.MAX_BUILD_FILE_BYTES:
                     raise WavescopeError(f"larger than the limit of {limits.MAX_BUILD_FILE_BYTES >> 20} MiB")
-                self._texts[path] = re.sub(r"\r\n?", "\n", re.sub(r"[\0-\2]", " ", decode_script(content)))
+                self._texts[path] = re.sub(r"[\1\2]", " ", decode(content))
             except WavescopeError as error:
                 self.problems[path] = str(error)
         return self._texts[path]

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 
 import msgspec
@@ -6,10 +6,10 @@ import msgspec
 from wavescope.knowledge.targets import version_text
 from wavescope.model import Audit, Confidence, Portfolio, Repository, RuleSpread, TargetInfo, open_findings
 from wavescope.pipeline.portfolio.cluster import run_on_cluster
-from wavescope.pipeline.portfolio.local import run_locally
 from wavescope.pipeline.portfolio.summary import add_up, merge_rules, rule_uses, summarise
-from wavescope.pipeline.portfolio.task import Plan
+from wavescope.pipeline.portfolio.task import Outcome, Plan, Task, run_task
 from wavescope.runtime.cores import available_cores
+from wavescope.runtime.workers import Failure, finished_tasks
 from wavescope.version import VERSION
 
 
@@ -27,7 +27,7 @@ def run_portfolio(
     if scheduler:
         outcomes = run_on_cluster(tasks, settings.jobs or 1, scheduler, notify)
     else:
-        outcomes = run_locally(tasks, settings.jobs or available_cores())
+        outcomes = _run_locally(tasks, settings.jobs or available_cores())
 
     repositories: dict[str, Repository] = {}
     rules: list[RuleSpread] = []
@@ -62,3 +62,14 @@ def run_portfolio(
         rules=rules,
         target_info=target_info,
     )
+
+
+def _run_locally(tasks: Sequence[Task], jobs: int) -> Generator[tuple[Task, Outcome], None, None]:
+    """A process for each repository, so that a crash costs that one alone. Those that run at once share `jobs`."""
+    at_once = max(1, min(jobs, len(tasks)))
+    results = finished_tasks(
+        lambda task: run_task(task, jobs // at_once), tasks, at_once, seconds=0, tasks_per_worker=1
+    )
+    with closing(results):
+        for index, result in results:
+            yield tasks[index], Outcome(error=result.reason) if isinstance(result, Failure) else result

@@ -196,7 +196,7 @@ def _coverage_notes(coverage: Coverage) -> Iterator[tuple[str, str]]:
 
 def _parsed(coverage: Coverage) -> str:
     functions, clean = counted(coverage.functions, "function"), f"{coverage.functions_parsed_cleanly:,}"
-    if coverage.functions_parsed in (None, coverage.functions):
+    if coverage.functions_parsed == coverage.functions:
         return f"{clean} of {functions} parsed cleanly"
     if not coverage.functions_parsed:
         return f"{functions} read"
