@@ -12,6 +12,7 @@ SUM = """__device__ float sum(float v) {
 KERNEL = "__global__ void rows(float* x) { x[threadIdx.x / 32] = sum(x[threadIdx.x]); }\n"
 OTHER = "__global__ void other(unsigned* x) { x[0] = __ballot_sync(0xffffffff, x[threadIdx.x]); }\n"
 OWN_WIDTH = "#ifdef USE_ROCM\n#define WIDTH 64\n#else\n#define WIDTH 32\n#endif\n"
+PORTED = OWN_WIDTH.replace("#else", "#define LOAD __builtin_nontemporal_load\n#else")
 
 
 def reasons(result):
@@ -107,8 +108,8 @@ def test_a_macro_whose_uses_disagree_is_left():
     ("top", "width"),
     [
         ("", "C10_WARP_SIZE"),
-        (OWN_WIDTH, "WIDTH"),
-        (OWN_WIDTH + "struct Traits { static constexpr int kLanes = WIDTH; };\n", "Traits::kLanes"),
+        (PORTED, "WIDTH"),
+        (PORTED + "struct Traits { static constexpr int kLanes = WIDTH; };\n", "Traits::kLanes"),
         ("", "(threadIdx.x - __lane_id() + 1)"),
     ],
 )
@@ -121,8 +122,15 @@ def test_what_shares_a_width_with_code_for_the_whole_wave_is_left_and_the_rest_i
 
 
 def test_a_launcher_with_the_projects_own_width_holds_its_kernel_back():
-    source = OWN_WIDTH + SUM + KERNEL + "void run(float* x) { rows<<<1, 4 * WIDTH>>>(x); }"
+    source = PORTED + SUM + KERNEL + "void run(float* x) { rows<<<1, 4 * WIDTH>>>(x); }"
     assert not repair_of(source).changes
+
+
+def test_a_64_changes_with_its_kernels_only_if_none_of_them_has_built_for_amd():
+    source = OWN_WIDTH + SUM + KERNEL.replace("32", "WIDTH")
+    assert fixed(source).count("#define WIDTH 32") == 2
+    working = "__global__ void works(int* x) { x[threadIdx.x / WIDTH] = __shfl_sync(__activemask(), *x, 0); }"
+    assert not repair_of(source + working).changes
 
 
 def test_working_amd_code_is_left_alone():

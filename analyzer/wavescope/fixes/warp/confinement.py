@@ -10,6 +10,7 @@ from wavescope.fixes.placement import is_generated
 from wavescope.fixes.warp.sharing import Sharing, holder_of
 from wavescope.fixes.warp.uses import Use
 from wavescope.knowledge.fixes import renames, source_table
+from wavescope.knowledge.lanes import lanes
 from wavescope.knowledge.rules import rule_ids
 from wavescope.model import Finding
 from wavescope.program import Node, Site
@@ -29,11 +30,11 @@ class _Group(Struct):
 
 def confine(request: Request, uses: Sequence[Use], ptx: Sequence[Fix]) -> Iterator[Fix]:
     """`ptx` holds the translations that depend on the width, which become part of their group's fix."""
-    if not ptx and not any(use.replacements for use in uses):
+    if not ptx and not any(use.replacements and not use.obstacle for use in uses):
         return
     is_unported = not _knows_of_amd(request) and any(target.wave_size > 32 for target in request.context.targets)
     for group in _groups(request, uses, ptx):
-        replacements = [each for use in group.uses for each in use.replacements]
+        replacements = list(dict.fromkeys(each for use in group.uses for each in use.replacements))
         replacements += [each for fix in group.ptx for each in fix.replacements]
         findings = [*group.findings, *(finding for fix in group.ptx for finding in fix.findings)]
         is_begun = any(not use.replacements and not use.obstacle for use in group.uses)
@@ -98,8 +99,20 @@ def _is_worth_confining(request: Request, group: _Group) -> bool:
     return not is_printed and not group.suppressed and any(map(request.in_scope, sites))
 
 
+def _has_never_built(request: Request, group: _Group) -> bool:
+    """Whether AMD's compiler refuses all of its kernels that exchange values, so that its 64 serves nothing yet."""
+    graph = request.program.graph
+    owners = (use.site.owner for use in group.uses if use.site.code in lanes().intrinsics)
+    exchanging = {kernel.id for owner in owners if owner for kernel in graph.kernels_reaching(owner)}
+    refused = {kernel for each in group.findings if each.impact == "build-error" for kernel in each.kernels}
+    return bool(exchanging) and exchanging <= refused
+
+
 def _obstacles(request: Request, group: _Group) -> Iterator[str]:
-    yield from (use.obstacle.format(place_of(use.site)) for use in group.uses if use.obstacle)
+    may_narrow = any(use.is_own_64 for use in group.uses) and _has_never_built(request, group)
+    for use in group.uses:
+        if use.obstacle and not (use.is_own_64 and may_narrow):
+            yield use.obstacle.format(place_of(use.site))
     rules = [rule for rule in rule_ids() if rule.startswith("warp/")]
     open_lines = {
         (site.file, site.line) for finding in group.findings for site in request.sites(finding, "edit", "use")

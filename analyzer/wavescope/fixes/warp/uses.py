@@ -7,6 +7,7 @@ from functools import cache
 from msgspec import Struct
 
 from wavescope.detectors.arch.tokens import call_arguments, end_before, follows, is_code, qualifier
+from wavescope.fixes.encoding import edited_text
 from wavescope.fixes.fix import Replacement, Request
 from wavescope.fixes.placement import is_generated
 from wavescope.fixes.warp.size import builtin_uses, is_device_property, member_read
@@ -16,8 +17,11 @@ from wavescope.lanes.widths import is_written_width
 from wavescope.program import NVIDIA_DEVICE, Site, SourceFile, View
 from wavescope.program.views import is_amd_path
 from wavescope.syntax.brackets import arguments, closing_angle
+from wavescope.syntax.directives import Branch
 
 _WIDE = re.compile(r"\b6[34][uUlL]*\b")
+_NARROWER = {"64": "32", "63": "31", "6": "5"}
+_WIDTH_LITERAL = re.compile(r"\b6[34]?(?=[uUlL]*\b)")
 _TESTS_FOR_WIDE = re.compile(r"\s*[=!]=\s*64\b")
 _PASTED = re.compile(r"\s*##")
 _PASTED_STEMS = ("__shfl", "__shfl_", "__reduce_", "__match_")
@@ -30,6 +34,7 @@ class Use(Struct, frozen=True):
     site: Site
     replacements: tuple[Replacement, ...] = ()
     obstacle: str = ""  # why it cannot be confined; `{}` stands for its place
+    is_own_64: bool = False  # its replacements lift its obstacle, but undo a choice that the project has made
 
 
 def find_uses(request: Request) -> list[Use]:
@@ -174,8 +179,17 @@ def _written_widths(request: Request) -> Iterator[Use]:
                 for found in _WIDE.finditer(file.code, branch.body_start, branch.end):
                     site = Site(file, *found.span())
                     if is_written_width(preprocessor, site, int(found[0][:2])) and request.is_live(site):
-                        yield _whole_wave(site, "the 64")
+                        narrowed = _narrowed(file, file.facts.branches[file.branch_at(site.start)])
+                        yield Use(site, narrowed, _whole_wave(site, "the 64").obstacle, is_own_64=bool(narrowed))
         on_amd, on_nvidia = (preprocessor.command_line(file, each) for each in (view, NVIDIA_DEVICE))
         for name in (name for name, value in on_amd.items() if value == "64" and name in file.names):
             if on_nvidia.get(name) != "64" or re.search("(?i)warp|wave", name):
                 yield from map(_whole_wave, file.find(name))
+
+
+def _narrowed(file: SourceFile, arm: Branch) -> tuple[Replacement, ...]:
+    """The edits that make AMD's arm the same as another, if the width is all that they differ in."""
+    literals = _WIDTH_LITERAL.finditer(file.code, arm.body_start, arm.end)
+    edits = tuple(Replacement(file, *found.span(), _NARROWER[found[0]]) for found in literals)
+    others = (file.code[each.body_start : each.end].split() for each in file.facts.branches if each.group == arm.group)
+    return edits if edited_text(file.code, edits, arm.body_start, arm.end).split() in others else ()

@@ -6,10 +6,11 @@ from difflib import unified_diff
 from wavescope.model import Edit, Estimate, Finding, KernelEffort, Location, Rates
 from wavescope.report.brief.contents import Brief, Briefs
 from wavescope.report.brief.document import Block, Bullets, Heading, Listing, Paragraph, Table, as_markdown, as_text
+from wavescope.report.effort_wording import days_with_range
 from wavescope.report.json import render_json
 from wavescope.report.terminal import Terminal
 from wavescope.report.unchecked import shared_gaps
-from wavescope.report.wording import counted, figure, lines_with_range, rates_note, span
+from wavescope.report.wording import counted, figure, lines_with_range, rates_note
 
 
 def render_briefs(briefs: Briefs, format: str, terminal: Terminal) -> str:
@@ -49,6 +50,8 @@ def _effort(brief: Brief, rates: Rates) -> Iterator[Block]:
         for effort in efforts.values()
     }
     yield from (Paragraph(f"{', '.join(targets)}: {note}") for note, targets in notes.items() if note)
+    optional = dict.fromkeys(effort.optional for effort in efforts.values() if effort.optional)
+    yield from (Paragraph(f"A build can do without it: {reason.rstrip('.')}.") for reason in optional)
     parts: dict[tuple[str, str], dict[str, str]] = {}
     for target, effort in efforts.items():
         for item in effort.breakdown:
@@ -62,7 +65,6 @@ def _effort(brief: Brief, rates: Rates) -> Iterator[Block]:
 
 def _effort_column(effort: KernelEffort, rates: Rates) -> dict[str, str]:
     estimate = Estimate(lines=effort.standalone_lines, low_lines=effort.low_lines, high_lines=effort.high_lines)
-    days = effort.low_lines / rates.fast_lines_per_day, effort.high_lines / rates.slow_lines_per_day
     return {
         "Tier": effort.tier,
         "Lines to edit": lines_with_range(estimate),
@@ -70,7 +72,7 @@ def _effort_column(effort: KernelEffort, rates: Rates) -> dict[str, str]:
         "  to make it correct": figure(effort.budgets.correct),
         "Its share, if all are ported": figure(effort.share_lines),
         "More lines to make it fast": figure(effort.budgets.fast),
-        "Engineer-days": span(*days),
+        "Engineer-days": days_with_range(estimate, rates),
     }
 
 
