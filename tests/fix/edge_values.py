@@ -3,6 +3,7 @@
 import math
 import random
 import struct
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ WORDS = [
     2**32 - 1,
 ]
 LONGS = [0, 1, 63, 64, 2**32 - 1, 2**32, 0x123456789ABCDEF0, 2**63 - 1, 2**63, 2**64 - 1]
-REALS = [0.0, -0.0, 1.0, -1.5, 0.5, 2.5, 0.1, 3e9, -3e9, 70000.0, 1e-40, -1e-40, math.inf, -math.inf, math.nan]
+REALS = [0.0, -0.0, 1.0, -1.5, 0.5, 2.5, 0.1, 3e9, -3e9, 70000.0, 3e38, 1e-40, -1e-40, math.inf, -math.inf, math.nan]
 HALVES = [0, 0x8000, 1, 0x3C00, 0xBC00, 0x3555, 0x4248, 0x5A00, 0x7BFF, 0x7C00, 0xFC00, 0x7FC0]
 ROWS = 120
 
@@ -66,6 +67,32 @@ def to_brain(value):
     return np.float32(math.nan) if math.isnan(value) else brain((bits + 0x7FFF + (bits >> 16 & 1)) >> 16)
 
 
+def rounded(way, function, is_sum=False):
+    """A reference that rounds the exact value of `function` down ("rd"), up ("ru") or to zero ("rz")."""
+
+    def reference(*values):
+        real = type(values[0])
+        nearest = real(function(*map(np.float64, values)))
+        if not all(map(math.isfinite, values)) or math.isnan(nearest) or (math.isinf(nearest) and 0 in values):
+            return nearest
+        exact = function(*(Fraction(float(each)) for each in values))
+        if exact == 0:  # rounding down, a sum is -0.0 unless both of its terms are 0.0
+            return -function(-values[0], *values[1:-1], -values[-1]) if way == "rd" and is_sum else nearest
+        goes_up = way == "ru" or (way == "rz" and exact < 0)
+        held = float(nearest) if math.isinf(nearest) else Fraction(float(nearest))
+        is_past = held >= exact if goes_up else held <= exact
+        return nearest if is_past else np.nextafter(nearest, real(math.inf if goes_up else -math.inf))
+
+    return reference
+
+
+def root(value):
+    """For a fraction, to far more bits than a double has."""
+    if not isinstance(value, Fraction):
+        return np.sqrt(value)
+    return Fraction(math.isqrt(value.numerator * value.denominator << 400), value.denominator << 200)
+
+
 class Kind(NamedTuple):
     type: str
     edges: list
@@ -82,7 +109,11 @@ KINDS = {
     "h": Kind("unsigned short", HALVES),
     "p": Kind("unsigned", [a | b << 16 for a, b in zip(HALVES * 2, HALVES[::-1] + HALVES[1:] + [0], strict=True)]),
     "f": Kind("float", [_bits("<f", each) for each in REALS], lambda bits: np.uint32(bits).view(np.float32)),
-    "d": Kind("double", [_bits("<d", each) for each in REALS], lambda bits: np.uint64(bits).view(np.float64)),
+    "d": Kind(
+        "double",
+        [_bits("<d", each) for each in (*REALS, 1.7e308, 5e-324, -3e-300)],
+        lambda bits: np.uint64(bits).view(np.float64),
+    ),
 }
 
 

@@ -34,6 +34,7 @@ LANE_PTX = {
     'asm("bar.warp.sync -1; redux.sync.min.s32 %0, %1, -1;" : "=r"(x) : "r"(v - 5));': (
         "x = __reduce_min_sync(~0u, int(v - 5));"
     ),
+    'asm("{ .reg .pred p; elect.sync _|p, -1; selp.u32 %0, 1, 0, p; }" : "=r"(x));': "x = lane == 0;",
     "LANE_OF(x);": "x = lane;",
     'x = v; if (v > 99) asm("trap;"); if (v > 99) asm("brkpt;");': "x = v;",
 }

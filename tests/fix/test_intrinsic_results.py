@@ -8,7 +8,19 @@ import numpy as np
 import pytest
 
 from tests.fix import proving
-from tests.fix.edge_values import Case, half, halves, packed, parts, signed, source_of, wrong_results
+from tests.fix.edge_values import (
+    Case,
+    half,
+    halves,
+    packed,
+    parts,
+    root,
+    rounded,
+    signed,
+    source_of,
+    to_brain,
+    wrong_results,
+)
 from wavescope.fixes.header import addition
 from wavescope.knowledge.features import feature_table
 from wavescope.knowledge.fixes import piece_names, renames
@@ -55,6 +67,10 @@ template <class T> __device__ unsigned bits(T value) {
   unsigned word = 0;
   return __builtin_memcpy(&word, &value, sizeof value), word;
 }
+#ifndef LANES_WIDTH  // the pinned headers have no bfloat16
+__device__ inline __bf16 __float2bfloat16(float v) { return __bf16(v); }
+#endif
+__device__ unsigned __float22bfloat162_rn(float2 v) { return bits(__bf16(v.x)) | bits(__bf16(v.y)) << 16; }
 """
 
 
@@ -170,7 +186,33 @@ BLOCK_ATOMICS = {
     "Inc": lambda a, b: 0 if a >= b else a + 1,
     "Dec": lambda a, b: b if a == 0 or a > b else a - 1,
 }
+DIRECTED = {
+    "add": ("ab", operator.add, True),
+    "sub": ("ab", operator.sub, True),
+    "mul": ("ab", operator.mul, False),
+    "div": ("ab", operator.truediv, False),
+    "rcp": ("a", lambda a: 1 / a, False),
+    "sqrt": ("a", root, False),
+}
+
+
+def directed(way):
+    for name, (inputs, function, is_sum) in DIRECTED.items():
+        yield from (call(f"__{k}{name}_{way}", k * (len(inputs) + 1), rounded(way, function, is_sum)) for k in "fd")
+    multiply_add = rounded(way, lambda a, b, c: a * b + c, True)
+    yield from (call(f"__fmaf{kind}_{way}", "ffff", multiply_add) for kind in ("", "_ieee"))
+    yield Case("__fadd2", "fff", f"x = __fadd2_{way}({{1, a}}, {{2, b}}).y", rounded(way, operator.add, True))
+    yield Case("__fmul2", "fff", f"x = __fmul2_{way}({{a, 1}}, {{b, 2}}).x", rounded(way, operator.mul))
+    yield Case("__ffma2", "ffff", f"x = __ffma2_{way}({{1, a}}, {{2, b}}, {{3, c}}).y", multiply_add)
+
+
 CASES = [
+    *(case for way in ("rd", "ru", "rz") for case in directed(way)),
+    Case("__float2bfloat16_rn", "hf", "x = bits(__float2bfloat16_rn(a + 1))", lambda a: [to_brain(a + 1)]),
+    Case("__short2bfloat16_rn", "hr", "x = bits(__short2bfloat16_rn(a))", lambda a: [to_brain(signed(a, 16))]),
+    Case("__ushort2bfloat16_rn", "hr", "x = bits(__ushort2bfloat16_rn(a))", lambda a: [to_brain(a & 0xFFFF)]),
+    Case("two bfloat16", "pf", "x = __floats2bfloat162_rn(a + 1, 3)", lambda a: [to_brain(a + 1), to_brain(3)]),
+    Case("__ldg", "hh", "const ushort4 v{1, 2, 3, a}; x = __ldg(&v).w", lambda a: a),
     *(simd(name) for name in sorted(LACKING) if re.fullmatch(r"__v[^i]\w+", name)),
     *(extremum(name) for name in sorted(LACKING) if name.startswith("__vi")),
     *(mask(name) for name in sorted(LACKING) if name.endswith("_mask")),

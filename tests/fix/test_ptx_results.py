@@ -9,7 +9,20 @@ import numpy as np
 import pytest
 
 from tests.fix import proving
-from tests.fix.edge_values import Case, brain, half, halves, packed, parts, signed, source_of, to_brain, wrong_results
+from tests.fix.edge_values import (
+    Case,
+    brain,
+    half,
+    halves,
+    packed,
+    parts,
+    root,
+    rounded,
+    signed,
+    source_of,
+    to_brain,
+    wrong_results,
+)
 from wavescope.fixes.ptx.mnemonic import without_hints
 from wavescope.knowledge.fixes import ptx_table
 
@@ -62,11 +75,24 @@ def highest(a, bits, is_signed):
 def fused(a, b, c):
     if not all(map(math.isfinite, (a, b, c))):
         return float(a) * float(b) + float(c)
-    return float(Fraction(float(a)) * Fraction(float(b)) + Fraction(float(c))) or float(a) * float(b) + float(c)
+    exact = Fraction(float(a)) * Fraction(float(b)) + Fraction(float(c))
+    return float(exact) if 0 < abs(exact) < 1.79e308 else float(a) * float(b) + float(c)
 
 
 def flushed(a):
     return np.copysign(np.float32(0), a) if abs(a) < 2.0**-126 else a
+
+
+def smaller(a, b):
+    return (a if np.signbit(a) else b) if a == b else np.fmin(a, b)
+
+
+def tensor_float(a):
+    """Ten bits of fraction, with ties away from zero."""
+    if not 1e-30 < abs(a) < 1e30:
+        return None
+    step = 2.0 ** (math.frexp(a)[1] - 11)
+    return int(np.float32(math.copysign(math.floor(abs(float(a)) / step + 0.5) * step, a)).view(np.uint32))
 
 
 def clamp(value, low, high):
@@ -103,6 +129,52 @@ CASES = [
         "{ .reg .pred p; setp.eq.u32 p, %1, 1; mov.u32 %0, 5; @!p mov.u32 %0, %2; }",
         "rrr",
         lambda a, b: 5 if a == 1 else b,
+    ),
+    ptx(selected("setp.ne.f32 p, %1, %2"), "rff", lambda a, b: a < b or a > b),
+    ptx(selected("setp.ltu.f64 p, %1, %2"), "rdd", lambda a, b: not a >= b),
+    ptx(selected("setp.nan.f32 p, %1, %2"), "rff", lambda a, b: math.isnan(a) or math.isnan(b)),
+    ptx(selected("setp.ne.u32 p, %1, 1; bar.red.or.pred p, 0, !p"), "rr", lambda a: a == 1),
+    ptx("{ .reg .pred p; setp.ne.u32 p, %1, 1; bar.red.popc.u32 %0, 0, p; }", "rr", lambda a: a != 1),
+    ptx("slct.u32.s32", "rrrr", lambda a, b, c: a if signed(c) >= 0 else b),
+    ptx("mul24.lo.s32", "rrr", lambda a, b: signed(a, 24) * signed(b, 24)),
+    ptx("mad24.lo.u32", "rrrr", lambda a, b, c: (a & 0xFFFFFF) * (b & 0xFFFFFF) + c),
+    ptx("rem.s32 %0, %1, 7;", "rr", lambda a: math.fmod(signed(a), 7)),
+    ptx("min.s16x2", "rrr", lambda a, b: each_part(min, 16, True)(a, b, 0)),
+    ptx("szext.wrap.s32", "rrr", lambda a, b: signed(a, b & 31) if b & 31 else 0),
+    ptx("szext.clamp.u32", "rrr", lambda a, b: a & ((1 << min(b, 32)) - 1)),
+    ptx(
+        "{ .reg .b64 p, q; .reg .f32 t; mov.b64 p, {%1, %2}; mul.rn.ftz.f32x2 q, p, p; mov.b64 {t, %0}, q; }",
+        "fff",
+        lambda a, b: flushed(flushed(b) * flushed(b)),
+    ),
+    ptx("add.rm.f32", "fff", rounded("rd", operator.add, True)),
+    ptx("div.rz.f64", "ddd", rounded("rz", operator.truediv)),
+    ptx("sqrt.rp.f32", "ff", rounded("ru", root)),
+    ptx("fma.rz.f32", "ffff", rounded("rz", lambda a, b, c: a * b + c)),
+    ptx("abs.f16x2", "pp", lambda a: list(map(abs, halves(a)))),
+    ptx("abs.bf16x2", "pp", lambda a: [abs(brain(each)) for each in parts(a, 16)]),
+    ptx("copysign.f32", "fff", lambda a, b: np.copysign(b, a)),
+    ptx("min.f32", "ffff", lambda a, b, c: None if 0 in (a, b, c) else np.fmin(np.fmin(a, b), c)),
+    ptx("min.NaN.f32", "fff", lambda a, b: None if a == b == 0 else np.minimum(a, b)),
+    ptx("max.f16", "hhh", lambda a, b: None if half(a) == half(b) else [np.fmax(half(a), half(b))]),
+    ptx("min.f16x2 %0, %1, %2;", "ppp", lambda a, b: list(map(smaller, halves(a), halves(b)))),
+    ptx("cvt.sat.u8.s32", "rr", lambda a: clamp(signed(a), 0, 255)),
+    ptx("cvt.rpi.s32.f64", "rd", lambda a: to_integer(np.ceil(a), -(2**31), 2**31 - 1)),
+    ptx("cvt.pack.sat.s16.s32", "rrr", lambda a, b: packed([clamp(signed(n), -32768, 32767) for n in (b, a)], 16)),
+    ptx(
+        "cvt.pack.sat.u8.s32.b32",
+        "rrrr",
+        lambda a, b, c: packed([clamp(signed(n), 0, 255) for n in (b, a)], 8) | c << 16,
+    ),
+    ptx("cvt.rna.tf32.f32", "rf", tensor_float),
+    in_memory(
+        "atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;", "rrr", lambda a, b: a + (a < b) * (a + 1), "x += cell[0]"
+    ),
+    in_memory(
+        "{ .reg .b64 p; createpolicy.fractional.L2::evict_last.b64 p, 1.0; ld.global.L2::cache_hint.b32 %0, [%1], p; }",
+        "rrr",
+        lambda a, b: a,
+        "",
     ),
     ptx("sub.s32", "rrr", operator.sub),
     ptx("mul.lo.u64", "lll", operator.mul),

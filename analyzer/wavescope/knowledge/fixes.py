@@ -70,6 +70,7 @@ class SourceTable(Struct, forbid_unknown_fields=True):
     not_confinable: frozenset[str]
     matrix_subjects: frozenset[str]
     other_meaning: frozenset[str]
+    take_void: frozenset[str]
     class_defaults: dict[str, list[str]]
     overloads: dict[str, dict[str, str]]
     groups: dict[str, str]

@@ -27,16 +27,16 @@ def _every_site(request: Request, finding: Finding) -> list[Site]:
     return list(dict.fromkeys(site for site in sites if site.role == "edit" and (site.file, site.line) in lines))
 
 
-def _cast(value: Site, type_: str) -> tuple[Part, ...]:
+def cast(value: Site, type_: str, kind: str = "static_cast") -> tuple[Part, ...]:
     if value.owner and value.owner.kind == "macro":
         return (_IN_MACRO,)
     end = value.start + len(value.code.rstrip())
-    return Replacement.before(value, f"static_cast<{type_}>("), Replacement(value.file, end, end, ")")
+    return Replacement.before(value, f"{kind}<{type_}>("), Replacement(value.file, end, end, ")")
 
 
 def narrowing(request: Request, finding: Finding) -> Iterator[Part]:
     for site in _every_site(request, finding):
-        yield from _cast(site, finding.subject)
+        yield from cast(site, finding.subject)
 
 
 def mixed_minimum(request: Request, finding: Finding) -> Iterator[Part]:
@@ -46,7 +46,7 @@ def mixed_minimum(request: Request, finding: Finding) -> Iterator[Part]:
         if not name or name[0] not in ("min", "max") or not values:
             yield _IN_MACRO
         else:
-            yield from (part for value in values for part in _cast(value, finding.subject))
+            yield from (part for value in values for part in cast(value, finding.subject))
 
 
 def vector_initializer(request: Request, finding: Finding) -> Iterator[Part]:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from wavescope.detectors.arch.tokens import call_arguments
 from wavescope.fixes.fix import Need, Part, Request, words_at
+from wavescope.fixes.local.expressions import cast
 from wavescope.fixes.local.headers import swapped_include
 from wavescope.knowledge.features import feature_table
 from wavescope.knowledge.fixes import piece_names, source_table
@@ -26,6 +28,9 @@ def missing_overload(request: Request, finding: Finding) -> Iterator[Part]:
     name, *types = _QUOTED.findall(finding.message)
     by_type = source_table().overloads.get(name)
     for site in request.sites(finding):
+        if name in source_table().take_void and (given := call_arguments(site)):
+            yield from cast(given[0], "void**", "reinterpret_cast")
+            continue
         for piece in [by_type.get(each, "") for each in types] if by_type else [name]:
             yield Need(piece, site) if piece in piece_names() else f"`{name}` has no plain equivalent for this type"
 

@@ -10,7 +10,7 @@ _ACCESSES = frozenset({"ld", "ldu", "st", "atom", "red", "prefetch", "prefetchu"
 _ORDERED = _ACCESSES | {"fence", "membar", "bar", "barrier"}
 _ORDERS = ("relaxed", "acquire", "release", "acq_rel")
 _SCOPES = ("cta", "gl", "gpu", "sys")
-_HINT = re.compile(r"global|weak|n[ac]|c[agsv]|lu|w[bt]|L[12](::(?!cache_hint)\w+)?")
+_HINT = re.compile(r"global|weak|n[ac]|c[agsv]|lu|w[bt]|L[12](::\w+)?")
 _BYPASSES_CACHE = frozenset({"cg", "cv", "wt"})
 _VECTOR = re.compile(r"v([248])")
 
@@ -52,7 +52,7 @@ def form_of(mnemonic: str, operands: int, is_volatile: bool) -> Form:
         types = [named.get(each, each) for each in row.types.split() or "T" * (sources + 1)]
         if len(types) - (types[0] == "-") != operands or (vector and "$V" not in row.code):
             continue
-        if "ftz" in parts and "approx" not in parts and not {"f32", "f64"} & set(types):
+        if "ftz" in parts and "approx" not in parts and not {"f32", "f32x2", "f64"} & set(types):
             continue
         words = {name: table.words.get(f"{name}.{text}", text) for name, text in found.groupdict().items() if text}
         words |= {letter: table.types[name] for letter, name in named.items() if name in table.types}

@@ -99,8 +99,9 @@ def _read(text: str, is_volatile: bool) -> tuple[dict[str, str], list[_Instructi
                 for each in [f"{name}{index}" for index in range(int(count))] if count else [name]:
                     if not type_ or declared.setdefault(each, type_) != type_:
                         raise Untranslatable(f"its register `{each}` has no plain type")
-        elif parts["mnemonic"] or parts["rest"]:
+        elif parts["mnemonic"] != ".pragma" and (parts["mnemonic"] or parts["rest"]):
             operands = [each.strip() for each in _OPERAND.findall(parts["rest"].strip())]
+            operands = operands[:-1] if "L2::cache_hint" in parts["mnemonic"] else operands
             form = form_of(parts["mnemonic"], len(operands), is_volatile)
             instructions.append(_Instruction("".join((parts["guard"] or "").split()), form, operands))
     if declared and not instructions:
@@ -130,6 +131,11 @@ def _as(register: _Register, type_: str) -> str:
     if _bits(type_) > _bits(register.type):
         raise Untranslatable("one of its operands is narrower than its instruction")
     return f"ptx_as<{type_}>({_as(register, register.type)})"
+
+
+def _flushed(code: str, type_: str, form: Form) -> str:
+    function = {"f32": "ptx_ftz", "f64": "ptx_ftz", "f32x2": "ptx_ftz2"}.get(type_)
+    return f"{function}({code})" if form.flushes and function else code
 
 
 def _assignment(register: _Register, code: str, type_: str) -> str:
@@ -199,7 +205,7 @@ class _Writer:
         if _CONSTANT.fullmatch(written):
             return f"{written.rstrip('U')}u" if cpp == "uint32_t" and written.isalnum() else f"{cpp}({written})"
         code = _as(self._register(written), cpp)
-        return f"ptx_ftz({code})" if form.flushes and type_ in ("f32", "f64") else code
+        return _flushed(code, type_, form)
 
     def _address(self, written: str) -> str:
         found = _ADDRESS.fullmatch(written)
@@ -214,7 +220,7 @@ class _Writer:
     def _results(self, target: str, code: str, form: Form) -> list[str]:
         type_ = form.types[0]
         if "," not in target:
-            code = f"ptx_ftz({code})" if form.flushes and type_ in ("f32", "f64") else code
+            code = _flushed(code, type_, form)
             name = target.strip("{} ")
             return [code if name == "_" else _assignment(self._register(name), code, self._types[type_])]
         names, part, vector = self._parts(target, type_, form)
