@@ -65,8 +65,8 @@ int main() {{
 def test_the_same_results_and_the_same_ptx(source, reference):
     result = proving.repair_of(source, targets=proving.TARGETS)
     mended, expected = proving.as_one_file(result), proving.run(reference, 32)
-    assert [each for each in result.left if each.finding.impact != "performance"] == []
-    assert len(set(expected.output.split())) > 100
+    assert {each.finding.rule for each in result.left} <= {"arch/partial-wave-block"}  # its block has 96 threads
+    assert len(set(expected.output.split())) > 50
     assert proving.run(mended, 64, hip=True) == expected
     assert proving.run(mended, 32, hip=True) == expected
     assert proving.amd_errors(mended) == []

@@ -5,6 +5,7 @@ import errno
 import os
 import signal
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -105,7 +106,7 @@ def fail_on_call(monkeypatch, name, number, failure):
             failure()
         return real(*arguments)
 
-    monkeypatch.setattr(writing.os, name, failing)
+    monkeypatch.setattr(writing, "os", SimpleNamespace(**vars(os) | {name: failing}))
 
 
 def full_disk():

@@ -360,5 +360,5 @@ def test_every_row_of_the_table_has_a_case():
     mnemonics = {name for case in CASES for name in re.findall(r'(?:["{;]|@!p) ?([a-z][\w.:]*) ?', case.code)}
     plain = {without_hints(name, is_volatile=False) for name in mnemonics}
     rows = [row.match for row in ptx_table().instructions if not row.lanes]
-    tested = {next((row for row in rows if re.fullmatch(row, name)), None) for name in plain}
+    tested = {row for row in rows for name in plain if re.fullmatch(row, name)}
     assert set(rows) - tested == set(WITHOUT_RESULT)

@@ -18,7 +18,7 @@ def partial_wave_block(case: Case) -> Iterator[Observation]:
         for each in launches
     }
     for (at, kernel, threads, trail), launch in distinct.items() if case.is_wave64 else ():
-        if threads >= NVIDIA_WIDTH and threads % case.target.wave_size:
+        if threads >= NVIDIA_WIDTH and threads % case.target.wave_size and not case.is_chosen_for_amd(trail):
             message = f"A block of {threads} threads leaves part of its last 64-lane wave idle"
             sites = [*case.at(at, "edit"), *case.source(trail, "the block size")]
             yield observe(RULE, f"{case.cause(*launch.block[0].trail, at)} {threads}", message, sites, kernel)

@@ -85,6 +85,11 @@ class Case(Struct):
             else []
         )
 
+    def is_chosen_for_amd(self, places: Iterable[Syntax]) -> bool:
+        """Whether one of the places is written where NVIDIA's build does not see it."""
+        sites = (site for place in places for site in self.sites(place)[:1])
+        return any(self.program.preprocessor.is_hidden_from_nvidia(site.file, site.start) for site in sites)
+
     def quote(self, syntax: Syntax) -> str:
         """The code at a place as its author wrote it, in backticks."""
         written = next((site.file.text(site.start, site.end) for site in self.sites(syntax)), "")

@@ -18,6 +18,8 @@ def half_used_wave(case: Case) -> Iterator[Observation]:
         cooperates = exchanges or (run.steps and any(each.kind == "lane" for each in fixed))
         if not fixed or not cooperates or run.used & (WIDTH | WIDE):
             continue
+        if case.is_chosen_for_amd(place for mark in fixed for place in (*mark.trail[:1], mark.at)):
+            continue
         marks = [
             *fixed,
             *case.marks(launch.block_tags | (launch.host.shared.tags if launch.host else 0), "count", "times"),
