@@ -88,3 +88,12 @@ def test_a_file_that_the_amd_build_leaves_out_is_guarded_unless_it_is_included()
 
 def test_a_broken_script_is_named_under_coverage():
     assert [note.path for note in audit_sources(KERNEL | {"setup.py": "def"}).coverage.partial] == ["setup.py"]
+
+
+def test_a_source_that_every_object_depends_on_is_no_unit():
+    files = {
+        "Makefile": "%.o: %.cu part.cu\n\tnvcc -c $<\n",
+        "a.cu": '#if 0\n#include "part.cu"\n#endif\n__global__ void k() {}\n',
+        "part.cu": "__global__ void part() { __nanosleep(1); }\n",
+    }
+    assert findings(audit_sources(files), "arch/") == []

@@ -8,7 +8,7 @@ from wavescope.detectors.compile.faults import Fault, detections
 from wavescope.detectors.compile.selection import Reader, name_site
 from wavescope.detectors.compile.spaces import BOTH, head_words, spaces_among, spelled
 from wavescope.detectors.detection import Context, Detection, detector
-from wavescope.program import Node, Site, SourceFile, View
+from wavescope.program import NVIDIA_DEVICE, Node, Site, SourceFile, View
 from wavescope.program.scopes import Scope
 from wavescope.program.symbols import Declared, class_of
 from wavescope.syntax import ir
@@ -97,7 +97,11 @@ class _Comparison:
         text = file.code[start : name.start]
         if "friend" in words or any(self._may_be_attribute(word, text) for word in words):
             return None
-        return _Head(name, text, frozenset() if "constexpr" in words else spaces_among(words, self._program.attributes))
+        spaces, attributes = spaces_among(words, self._program.attributes), self._program.attributes
+        # Macros that give each vendor other attributes were written with HIP in mind, or we have misread their tests.
+        if spaces != spaces_among(head_words(self._program, file, start, name.start, NVIDIA_DEVICE), attributes):
+            return None
+        return _Head(name, text, frozenset() if "constexpr" in words else spaces)
 
     def _may_be_attribute(self, word: str, head: str) -> bool:
         is_known = word in self._program.attributes or word in self._program.symbols.type_names

@@ -88,7 +88,9 @@ class Commands:
             elif "%" not in target:
                 yield target, self._prerequisites(rule, target)
             elif rule.prerequisites and "%" in (source := _names(rule.prerequisites)[0]):
-                yield from self._matching(target, source)
+                # A source that every object depends on is one that they include.
+                included = _names(rule.prerequisites)[1:]
+                yield from (each for each in self._matching(target, source) if each[1][0] not in included)
 
     def _matching(self, pattern: str, source: str) -> Iterator[tuple[str, list[str]]]:
         """What a pattern rule is asked for, and what it can make of the sources in the folder that it names."""
