@@ -55,3 +55,16 @@ def test_explain_knows_every_name_that_a_fix_recommends():
     assert {"__builtin_amdgcn_logf", "unsafeAtomicAdd", "HIPCUB_DEVICE_WARP_THREADS", "gcnArchName"} <= names
     for name in names:
         assert name in explain(name, all_targets(), (10, 2), Terminal(color=False, width=100))
+
+
+@pytest.mark.parametrize(
+    ("word", "rule"),
+    [
+        ("thrust::cuda::par", "library/left-by-hipify"),
+        ("device_launch_parameters.h", "library/left-by-hipify"),
+        ("rsqrtf", "arch/device-call-on-host"),
+        ("atomicMax", "arch/duplicate-overload"),
+    ],
+)
+def test_explain_tells_of_a_name_that_a_rename_does_not_settle(word, rule):
+    assert rule in explain(word, all_targets(), (10, 2), Terminal(width=1000))

@@ -70,6 +70,10 @@ SNIPPETS = {
     ],
     "arch/extern-shared": [
         """__global__ void k(float* x) {
+          __shared__ extern float* tile; // !
+          *x = tile[1];
+        }""",
+        """__global__ void k(float* x) {
           extern __shared__ float tile[64]; // !
           *x = tile[1];
         }""",
@@ -245,6 +249,18 @@ SNIPPETS = {
         __global__ void k(float2* p) { p[0] += p[1] + p[2]; }""",
     ],
     "library/distinct-types": [
+        """__global__ void k(int* p) {
+          const uint3 block = blockIdx; // !
+          *p = block.x;
+        }""",
+        """__global__ void k() {}
+        void run(uint3 threads) {
+          k<<<1, threads>>>(); // !
+        }""",
+        """#include <cuda.h>
+        void advance(CUdeviceptr& at, size_t bytes) {
+          at = at + bytes; // !
+        }""",
         """#include <cuda_runtime.h>
         void release(cudaSurfaceObject_t surface) {
           cudaDestroyTextureObject(surface); // !

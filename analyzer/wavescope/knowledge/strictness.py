@@ -21,6 +21,7 @@ class Distinct(Struct, forbid_unknown_fields=True):
     words: list[str]  # of which code that has such a value names one
     conversions: list[tuple[str, str]]  # from and to
     fix: str
+    other_side: str = ""  # a pattern that such a function also holds
     arguments: dict[str, tuple[int, str]] = {}  # the place and the type of one that a toolkit's function takes
 
 

@@ -12,8 +12,6 @@ from wavescope.knowledge.builtins import builtins, is_unsigned
 
 RULE = "arch/narrowing"
 
-# A list with a name in it. Unlike a block, it holds no statement.
-_LIST = re.compile(r"\{(?=[^;{}]*[A-Za-z_])[^;{}]*\}")
 _ALLOWED = re.compile(r"-Wno-(?:error=)?(?:c\+\+11-)?narrowing")
 
 
@@ -25,7 +23,7 @@ def narrowing(context: Context) -> Iterator[Detection]:
 
 
 def _faults(reader: Reader) -> Iterator[Fault]:
-    for scope in reader.matching(_LIST):
+    for scope in reader.with_lists:
         for to, value, _, is_item in conversions(scope, reader.typing):
             given = reader.typing.name_of(value, scope) if is_item else ""
             if _narrows(given, to.builtin) and varies(value, scope, reader.typing):

@@ -11,7 +11,7 @@ from wavescope.syntax import ir
 
 RULE = "arch/runtime-array"
 
-_INITIALIZED = re.compile(r"\]\s*=?\s*\{")
+_INITIALIZED = re.compile(r"\[[^][;{}]*[A-Za-z_][^][;{}]*\](?:\s*\[[^][;]*\])*\s*=?\s*\{")
 
 
 @detector(RULE)
@@ -20,8 +20,10 @@ def runtime_arrays(context: Context) -> Iterator[Detection]:
 
 
 def _faults(reader: Reader) -> Iterator[Fault]:
-    for scope in reader.matching(_INITIALIZED):
-        for variable in scope.all(ir.Variable) if scope.node else ():
+    # In device code nvcc refuses such an array too.
+    sites = (site for site in reader.matches(_INITIALIZED) if site.owner and not site.owner.runs_on_device)
+    for scope in reader.around(sites):
+        for variable in scope.all(ir.Variable):
             written = variable.type
             while variable.value and type(written) is ir.ArrayType:
                 if written.length and varies(written.length, scope, reader.typing):

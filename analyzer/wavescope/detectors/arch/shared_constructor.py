@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wavescope.detectors.compile.faults import Fault, detections
-from wavescope.detectors.compile.selection import Reader, name_site
+from wavescope.detectors.compile.selection import Reader, declares_numbers, name_site
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.knowledge.strictness import strictness
 from wavescope.program import Site, View
@@ -19,7 +19,8 @@ def shared_constructors(context: Context) -> Iterator[Detection]:
 
 
 def _faults(reader: Reader) -> Iterator[Fault]:
-    for scope in reader.naming(["__shared__"]):
+    sites = (site for file in reader.files for site in file.find("__shared__"))
+    for scope in reader.around(site for site in sites if not declares_numbers(site.statement().code)):
         for variable in scope.all(ir.Variable):
             if "__shared__" in variable.specifiers and "extern" not in variable.specifiers:
                 types = reader.typing.instances(reader.typing.type_of(variable, scope))

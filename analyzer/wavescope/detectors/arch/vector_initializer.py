@@ -13,7 +13,6 @@ from wavescope.syntax import ir
 
 RULE = "arch/vector-initializer"
 
-_LIST = re.compile(r"\{[^;{}]*\}")
 _ZERO = re.compile(r"0*\.?0*[fFuUlL]*")
 _EVERY_ELEMENT = "Give every element, or write `{}` for zeros."
 
@@ -21,7 +20,7 @@ _EVERY_ELEMENT = "Give every element, or write `{}` for zeros."
 @detector(RULE)
 def vector_initializers(context: Context) -> Iterator[Detection]:
     reader = context.shared(Reader)
-    found = ((each, scope) for scope in reader.matching(_LIST) for each in conversions(scope, reader.typing))
+    found = ((each, scope) for scope in reader.with_lists for each in conversions(scope, reader.typing))
     return detections(RULE, filter(None, (_judge(each, scope, reader) for each, scope in found)))
 
 

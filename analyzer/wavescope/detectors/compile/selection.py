@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from wavescope.detectors.detection import Context
 from wavescope.detectors.typed import gpu_files, shared_typing
+from wavescope.knowledge.builtins import builtins
 from wavescope.program import Node, Site, SourceFile, State, View
 from wavescope.program.scopes import Scope
 from wavescope.program.symbols import Declared
@@ -13,6 +14,11 @@ from wavescope.program.views import macro_role
 from wavescope.syntax import ir
 from wavescope.syntax.directives import NO_BRANCH
 from wavescope.syntax.words import identifiers
+
+_LIST = re.compile(r"\{(?!\s*\})[^;{}]*\}")  # unlike a block, it holds no statement
+_NO_NAME = re.compile(r"(?:\W|\d\w*|(?<=\.)f)*+")
+_FIRST_TYPE = re.compile(r"(?:(?:static|const|constexpr|volatile|extern|__shared__|__align__\(\w+\))\s+)*(\w*)")
+_CALLED = re.compile(r"(?<![\w.])(\w+)\s*(?:<[^()]*>\s*)?\(")
 
 
 class Reader:
@@ -63,9 +69,25 @@ class Reader:
         found = ((file, sorted(wanted & file.names)) for file in (self.files if files is None else files))
         return self.around(site for file, present in found for word in present for site in file.find(word))
 
-    def matching(self, pattern: re.Pattern[str]) -> Iterator[Scope]:
+    def matches(self, pattern: re.Pattern[str]) -> Iterator[Site]:
         """`pattern` must find all that the rule could report, and may find more."""
-        return self.around(Site(file, *match.span()) for file in self.files for match in pattern.finditer(file.code))
+        return (Site(file, *match.span()) for file in self.files for match in pattern.finditer(file.code))
+
+    @cached_property
+    def with_lists(self) -> list[Scope]:
+        """Those with a list in braces that may initialize a type of the tree's or of the toolkit's."""
+        return list(self.around(filter(self._may_have_known_type, self.matches(_LIST))))
+
+    def _may_have_known_type(self, braces: Site) -> bool:
+        code, symbols = braces.file.code, self.program.symbols
+        before = code[braces.file.statement_start(braces.start) : braces.start].rstrip(" \\\n")
+        if before.endswith((")", "&]", "=]", "else", "do")):  # a block of macros
+            return False
+        if _NO_NAME.fullmatch(braces.code) and declares_numbers(before):
+            return False
+        if "(" not in before or not before.endswith(("(", ",")) or "<<<" in before:
+            return True
+        return any(name in symbols.functions for name in _CALLED.findall(before))
 
     def site(self, syntax: ir.Syntax) -> list[Site]:
         """Where a node is written; empty if that is outside the audited tree."""
@@ -74,6 +96,12 @@ class Reader:
     def selecting_test(self, syntax: ir.Syntax) -> tuple[str, Site] | None:
         """The `#if` on one of NVIDIA's macros that leads AMD's build to a node, with that macro."""
         return next(filter(None, map(nvidia_test_around, self.scopes.sites(syntax))), None)
+
+
+def declares_numbers(declaration: str) -> bool:
+    """Whether it starts with a number type of the language, which spares parsing it."""
+    first = _FIRST_TYPE.match(declaration)
+    return first is not None and builtins().type_named(first[1]) in builtins().numbers
 
 
 def nvidia_test_around(site: Site) -> tuple[str, Site] | None:

@@ -1,5 +1,6 @@
 """Types that convert to each other in CUDA and not in HIP."""
 
+import re
 from collections.abc import Iterator
 
 from wavescope.detectors.compile.conversions import conversions
@@ -8,6 +9,7 @@ from wavescope.detectors.compile.selection import Reader
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.knowledge.builtins import builtins
 from wavescope.knowledge.strictness import Distinct, strictness
+from wavescope.program import Node
 from wavescope.program.scopes import Scope
 from wavescope.program.typing import Type
 from wavescope.syntax import ir
@@ -28,7 +30,8 @@ def distinct_types(context: Context) -> Iterator[Detection]:
 
 
 def _faults(distinct: Distinct, reader: Reader) -> Iterator[Fault]:
-    for scope in reader.naming(_names_involving(distinct, reader), reader.program.files):
+    sites = {site.owner or site: site for site in reader.program.occurrences(_names_involving(distinct, reader))}
+    for scope in reader.around(site for site in sites.values() if _may_convert(distinct, site.owner)):
         converted = ((each.to, each.value) for each in conversions(scope, reader.typing))
         for wanted, value in (*converted, *_operands(scope, reader), *_api_arguments(distinct, scope)):
             given = reader.typing.type_of(value, scope)
@@ -39,13 +42,17 @@ def _faults(distinct: Distinct, reader: Reader) -> Iterator[Fault]:
                     yield Fault(reader.site(value), distinct.subject, message, distinct.fix)
 
 
+def _may_convert(distinct: Distinct, owner: Node | None) -> bool:
+    return owner is None or re.search(distinct.other_side, owner.file.code[owner.start : owner.end]) is not None
+
+
 def _names_involving(distinct: Distinct, reader: Reader) -> set[str]:
     """The types' own names, and the fields, aliases and functions that are declared with them."""
     names = set(distinct.words)
     for site in reader.program.occurrences(distinct.words):
         if declared := site.file.declaration_at(site.start):
             names.update(declared.names)
-        elif (owner := site.owner) and site.start < owner.facts.body_start:
+        elif (owner := site.owner) and owner.kind != "kernel" and site.start < owner.facts.body_start:
             names.add(owner.name)
     return names
 

@@ -7,6 +7,7 @@ from wavescope.knowledge.catalogue import known_names
 from wavescope.knowledge.ptx import instruction_names
 from wavescope.knowledge.targets import Target, Version
 from wavescope.report.explain.device import device_names, feature_blocks, lane_blocks, lane_rules
+from wavescope.report.explain.notes import note_blocks
 from wavescope.report.explain.question import Question
 from wavescope.report.explain.recommended import recommended_blocks, recommended_names
 from wavescope.report.explain.rules import related_blocks, rule_blocks, rule_limits, rule_words, rules_named
@@ -23,6 +24,7 @@ def explain(word: str, targets: Sequence[Target], rocm: Version, terminal: Termi
     question = Question(word.strip().removesuffix("()"), targets, rocm, terminal)
     blocks = [
         *(feature_blocks(question) or symbol_blocks(question)),
+        *note_blocks(question),
         *lane_blocks(question),
         *instruction_blocks(question),
         *term_blocks(question),
