@@ -157,7 +157,7 @@ def test_a_new_use_of_a_known_constant_is_shown_at_the_use(repo, new_since):
 
 def test_a_new_call_of_a_known_faulty_helper_is_shown_at_the_call(repo, new_since):
     repo.commit({"vote.cuh": HELPER, "caller.cu": CALLER})
-    repo.write({"caller.cu": CALLER.replace("= 0;", "= vote(1);")})
+    repo.write({"caller.cu": CALLER.replace("= 0;", "= vote(threadIdx.x & 2);")})
     assert new_since("HEAD") == [("caller.cu", 6)]
 
 

@@ -3,7 +3,7 @@
 from support import findings
 
 FAULT = "unsigned votes = __ballot_sync(~0ull, x[threadIdx.x] > 0);\natomicAdd(out, __popc(votes));\n"
-SOUND = "unsigned long long all = __ballot_sync(~0ull, x[threadIdx.x] > 0);\natomicAdd(out, __popcll(all));\n"
+SOUND = "auto all = __ballot_sync(~0ull, x[threadIdx.x] > 0);\nif (!__lane_id()) atomicAdd(out, __popcll(all));\n"
 HELPER = f"__device__ void count(const float* x, int* out) {{\n{FAULT}}}\n"
 
 

@@ -12,24 +12,24 @@ template <int N>
 __global__ void first(unsigned* out) {{ {head}
     {before}
     unsigned a = {middle}
-        __ballot(out[0]); {after}
-    unsigned b = __ballot(out[1]);
+        __ballot(out[threadIdx.x] & 1); {after}
+    unsigned b = __ballot(out[threadIdx.x] & 2);
     out[2] = a + b;
 }}
 __global__ void second(unsigned* out) {{
-    unsigned c = __ballot(out[0]);
+    unsigned c = __ballot(out[threadIdx.x] & 1);
     out[1] = c;
 }}
 """
 SHARED = """\
 #define LANES 32 {define}
 {above}
-__global__ void first(float* out, float sum) {{
+__global__ void first(float* out) {{ float sum = out[threadIdx.x];
     for (int offset = LANES / 2; offset > 0; offset /= 2) sum += __shfl_down(sum, offset);
     if (threadIdx.x % warpSize == 0) out[threadIdx.x / warpSize] = sum;
 }}
 {second}
-__global__ void second(float* out, float top) {{
+__global__ void second(float* out) {{ float top = out[threadIdx.x];
     for (int offset = LANES / 2; offset > 0; offset /= 2) top = fmaxf(top, __shfl_down(top, offset));
     if (threadIdx.x % warpSize == 0) out[threadIdx.x / warpSize] = top;
 }}
@@ -124,7 +124,7 @@ def test_a_shared_cause_stays_open_until_it_or_all_its_uses_are_suppressed():
 def test_a_comment_on_one_statement_of_a_silent_fault_covers_the_others_in_its_function():
     source = """\
 __global__ void count(int* out) {{
-    unsigned votes = __ballot(out[0]); {ballot}
+    unsigned votes = __ballot(out[threadIdx.x] & 1); {ballot}
     out[1] = __popc(votes); {count}
 }}
 """

@@ -1,8 +1,7 @@
-"""Builds small programs around a kernel body. A line that ends in `//!` holds a silent fault."""
+"""Builds small programs around a kernel body. A line that ends in `// expect` holds a silent fault."""
 
 from support import audit_sources
 
-FAULT = "//!"
 FIRST_LINE = "int t = threadIdx.x; float v = x[t];"
 SUM_OVER_WAVE = "for (int o = warpSize / 2; o > 0; o /= 2) v += __shfl_down(v, o);"
 SUM_OVER_32 = "for (int o = 16; o > 0; o /= 2) v += __shfl_down(v, o);"
@@ -31,7 +30,3 @@ def silent_faults(source, target="gfx942"):
 
 def faulty_lines(source):
     return {place.line for each in silent_faults(source) for place in each.locations if place.role != "evidence"}
-
-
-def marked_lines(source):
-    return {number for number, line in enumerate(source.split("\n"), 1) if line.rstrip().endswith(FAULT)}

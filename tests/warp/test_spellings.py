@@ -2,8 +2,8 @@
 
 import pytest
 
-from support import audit_sources, findings
-from warp.programs import SUM_OVER_WAVE, faulty_lines, launch, marked_lines, program, silent_faults
+from support import audit_sources, findings, marked_lines
+from warp.programs import SUM_OVER_WAVE, faulty_lines, launch, program, silent_faults
 
 STORE_PER_GROUP = "if (t % n == 0) out[t / n] = v;"
 
@@ -18,9 +18,9 @@ def test_a_width_among_a_launchs_arguments_is_found_where_it_is_written():
 
 
 def test_three_closing_angles_are_no_launch():
-    before = "template <class T> __device__ unsigned low(unsigned mask) { return __popc(mask); } //!"
+    before = "template <class T> __device__ unsigned low(unsigned mask) { return __popc(mask); } // expect"
     source = program("out[t] = low<A<B<int>>>(__ballot(v > 0));", before=before)
-    assert marked_lines(source) <= faulty_lines(source)
+    assert set(marked_lines(source)) <= faulty_lines(source)
 
 
 @pytest.mark.parametrize(
@@ -50,24 +50,25 @@ def test_a_call_inside_a_check_is_evaluated(call):
 
 
 def test_a_check_in_device_code_is_evaluated():
-    before = "template <class T> __device__ void demand(T all) { KERNEL_ASSERT(all == 0xffffffff); } //!"
+    before = "template <class T> __device__ void demand(T all) { KERNEL_ASSERT(all == 0xffffffff); } // expect"
     source = program("demand(__ballot(v > 0));", before=before)
-    assert marked_lines(source) <= faulty_lines(source)
+    assert set(marked_lines(source)) <= faulty_lines(source)
 
 
 def test_a_repeated_helper_hands_on_the_width_of_each_call():
     before = "__device__ int same(int n) { return n; }"
-    body = f"int tile = same(32);\nint lanes = same(32); //!\n{SUM_OVER_WAVE}\nif (t % lanes == 0) out[t / lanes] = v;"
+    body = f"int tile = same(32);\nint lanes = same(32); // expect\n{SUM_OVER_WAVE}\n"
+    body += "if (t % lanes == 0) out[t / lanes] = v;"
     source = program(body, before=before)
     [marked] = marked_lines(source)
     assert marked in faulty_lines(source) and marked - 1 not in faulty_lines(source)
 
 
 def test_a_repeated_helper_writes_through_its_reference_each_time():
-    before = "__device__ void set(int& n) { n = 32; } //!"
+    before = "__device__ void set(int& n) { n = 32; } // expect"
     body = f"int a = 0, b = 0; set(a); set(b);\n{SUM_OVER_WAVE}\nif (t % b == 0) out[t / b] = v;"
     source = program(body, before=before)
-    assert marked_lines(source) <= faulty_lines(source)
+    assert set(marked_lines(source)) <= faulty_lines(source)
 
 
 def test_shared_arrays_are_counted_beside_statements_that_are_not_read():

@@ -2,14 +2,15 @@
 
 import pytest
 
+from support import marked_lines
 from warp.faulty import FAULTY
 from warp.harmless import HARMLESS
-from warp.programs import faulty_lines, marked_lines, silent_faults
+from warp.programs import faulty_lines, silent_faults
 
 
 @pytest.mark.parametrize("name", FAULTY)
 def test_fault_is_found_on_its_line(name):
-    marked = marked_lines(FAULTY[name])
+    marked = set(marked_lines(FAULTY[name]))
     assert marked and marked <= faulty_lines(FAULTY[name])
 
 

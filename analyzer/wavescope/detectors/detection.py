@@ -55,6 +55,7 @@ class Context(Struct):
     cache: Cache
     jobs: int
     progress: Callable[[int, int], None]
+    in_scope: Callable[[Site], bool]  # whether the entries reach a place
     _shared: dict[Callable[..., Any], Any] = {}
 
     @property

@@ -5,7 +5,7 @@ from math import sqrt
 from posixpath import basename
 
 from wavescope.detectors import Context
-from wavescope.detectors.library.uses import library_uses
+from wavescope.detectors.library.uses import uses_in_scope
 from wavescope.effort.ledger import Cause, Place, Task
 from wavescope.effort.optional import Optional
 from wavescope.knowledge.effort import BuildSystem, EffortModel, Weight
@@ -26,7 +26,7 @@ _HOST_DETAIL = (
 def setup_tasks(context: Context, model: EffortModel, kernels: Sequence[Kernel], optional: Optional) -> list[Task]:
     """None for a project that already builds for AMD, nor for sources that come without a build."""
     program = context.program
-    callers = (use.site for use in context.shared(library_uses) if (own := use.site.owner) and own.kind == "host")
+    callers = (use.site for use in uses_in_scope(context) if (own := use.site.owner) and own.kind == "host")
     paths = {site.file.path for site in callers} | {each.path for each in kernels if each.language == "cuda"}
     files = sum(not optional.of_file(path) for path in paths if path in program.by_path)
     if context.build.parts.amd_entry or not files or not (found := _build_system(context, model)):

@@ -6,8 +6,8 @@ from functools import cache
 from msgspec import Struct
 
 from wavescope.detectors import Context
-from wavescope.detectors.library.uses import library_uses
-from wavescope.detectors.ptx.analysis import ptx_statements
+from wavescope.detectors.library.uses import uses_in_scope
+from wavescope.detectors.ptx.analysis import statements_in_scope
 from wavescope.effort.waiting import shared_waiting
 from wavescope.knowledge.libraries import CORE_LIBRARIES, Library
 from wavescope.knowledge.routes import UNDOCUMENTED, Claim, RouteFacts, claim_about, name_pattern, route_table
@@ -53,12 +53,12 @@ class _Collector:
 
     def collect(self, findings: Sequence[Finding], described: Sequence[Kernel], context: Context) -> _Demands:
         demands = _Demands()
-        for statement in context.shared(ptx_statements):
+        for statement in statements_in_scope(context):
             if (kernels := self._kernels_at(statement.asm.place)) is not None:
                 for name, family in statement.instructions:
                     if not name.startswith("."):  # a declaration
                         demands.instructions.setdefault((family.title, name), set()).update(kernels)
-        for use in context.shared(library_uses):
+        for use in uses_in_scope(context):
             if (kernels := self._kernels_at(use.site)) is not None:
                 launched = self._launched_at(use.site.owner) if use.fact.library.id in CORE_LIBRARIES else ()
                 demands.calls.setdefault((use.fact.library, use.fact.name), set()).update(kernels, launched)

@@ -33,7 +33,8 @@ class Overloads:
         if len(candidates) > 1:
             candidates = [each for each in candidates if self._may_take(each, len(arguments))] or candidates
             candidates = [each for each in candidates if self._runs_here(each)] or candidates
-        followed = [each for each in candidates if type(each) is not Node or self._domain.explorer.follows(each)]
+        follows = self._domain.explorer.follows
+        followed = [each for each in candidates if type(each) is not Node or follows(each, arguments)]
         if len(followed) < 2 and not callee.name.startswith("operator"):
             loaded = (self.load(each) for each in followed)
             return [each for each in loaded if each and self.takes(each, len(arguments))]

@@ -127,6 +127,10 @@ class Comparison:
         self._is_whole = reference.is_whole and run.is_whole
         self._is_real = not run.launch.is_open and not run.forced_tags and not run.is_unfit
         self._is_sized = self._is_whole and self._is_real
+        grid = run.launch.grid_tags
+        self._is_counted_by_32 = bool(marks.of(grid, "count", "times")) and not grid & WIDTH
+        # Half as many results are a fault if the launcher has counted on one for each 32 threads.
+        self._halved: DifferenceKind = "left-out" if self._is_counted_by_32 else "per-wave"
 
     def differences(self) -> list[Difference]:
         """The surest first."""
@@ -234,7 +238,7 @@ class Comparison:
             kind = self._changed(narrow, wide, is_fixed)
             if not is_fixed and len(lost) and self._is_sized and len(narrow.addresses) in self._reference.sizes:
                 return difference("left-out", lost)  # the kernel was told to make this many
-            return difference(kind, changed) if kind else None
+            return difference(kind, lost if kind == "left-out" else changed) if kind else None
         if (
             is_fixed
             and (self._is_whole or not tags & GRID)
@@ -247,16 +251,13 @@ class Comparison:
         if not self._is_sized or (wide.address_tags & (DATA | TICKET) and len(gained)):
             return None
         if self._is_per_wave(narrow, wide) and len(narrow.addresses) * _THREADS_PER_RESULT <= self._threads():
-            return difference("per-wave", lost)
+            return difference(self._halved, lost)
         if len(lost) and not self._is_callers_grid():
             return difference("left-out", lost)
         follows_width = self._launch.block_tags & WIDTH or self._launch.grid_tags & WIDTH
-        is_counted_by_32 = self._marks.of(self._launch.grid_tags, "count", "times")
         return (
             difference("excess", gained)
-            if len(gained)
-            and not tags & GRID
-            and (not follows_width or (is_counted_by_32 and not self._launch.grid_tags & WIDTH))
+            if len(gained) and not tags & GRID and (not follows_width or self._is_counted_by_32)
             else None
         )
 
@@ -269,7 +270,7 @@ class Comparison:
         is_by_group = self._marks.of(wide.address_tags, "group")  # then every other group's slot is left out
         is_regrouped = not is_fixed or (not is_by_group and _keeps_total(narrow.values, wide.values))
         if self._is_per_wave(narrow, wide) and is_regrouped:
-            return "per-wave" if self._is_sized else None
+            return self._halved if self._is_sized else None
         if is_fixed:
             return "values"
         if self._launch.is_open or self._run.forced_tags or self._run.is_unfit or wide.value_tags & OPAQUE:

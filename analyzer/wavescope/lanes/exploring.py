@@ -8,8 +8,9 @@ import numpy as np
 from msgspec import Struct
 
 from wavescope.interp.branches import leaves
+from wavescope.interp.engine import Interpreter
 from wavescope.interp.state import State
-from wavescope.interp.values import DATA, OPAQUE, UNCERTAIN, Value
+from wavescope.interp.values import DATA, OPAQUE, UNCERTAIN, Operand, Value
 from wavescope.lanes.marks import CUT, FIXED, NVIDIA_WIDTH, TICKET, WIDTH
 from wavescope.lanes.recorder import Recorder
 from wavescope.lanes.records import Blind
@@ -114,7 +115,7 @@ class DeviceExplorer(_Explorer):
             self._run.missed.setdefault((branch, int(arm)), (code, condition.tags))
         return False
 
-    def follows(self, function: Node) -> bool:
+    def follows(self, function: Node, arguments: Sequence[Operand]) -> bool:
         return function.kind != "kernel"
 
     def iterations(self, loop: Syntax, cost: int, tags: int) -> int:
@@ -161,7 +162,7 @@ class HostExplorer(_Explorer):
     def __init__(
         self,
         recorder: Recorder,
-        state: State,
+        interpreter: Interpreter,
         landmarks: Landmarks,
         plan: Plan,
         places: dict[Syntax, object],
@@ -169,7 +170,8 @@ class HostExplorer(_Explorer):
         way: Set[Node] | None,
     ) -> None:
         """Of the functions that launch, those on the `way` are followed; None follows all, on one real path."""
-        super().__init__(recorder, state, landmarks, plan, places)
+        super().__init__(recorder, interpreter.state, landmarks, plan, places)
+        self._memory = interpreter.memory
         self._relevance = relevance
         self._way = way
 
@@ -186,7 +188,7 @@ class HostExplorer(_Explorer):
     def missed(self, branch: Syntax, arm: int, code: Syntax | None, condition: Value) -> bool:
         return code is not None and self._way is not None and self.matters(code)
 
-    def follows(self, function: Node) -> bool:
+    def follows(self, function: Node, arguments: Sequence[Operand]) -> bool:
         relevance = self._relevance
         if function.kind == "kernel":
             return False
@@ -198,7 +200,9 @@ class HostExplorer(_Explorer):
         gives_nothing = (
             _VOID.search(head) and "&" not in head and not function.facts.is_method and not _OUT_PARAMETER.search(head)
         )
-        return (function in relevance.uses_width and function.end - function.start < 2 * _SMALL_FUNCTION) or (
+        numbers = (each for each in arguments if each.type.kind in ("int", "opaque"))
+        has_width = function in relevance.uses_width or any(self._memory.value(each).tags & WIDTH for each in numbers)
+        return (has_width and function.end - function.start < 2 * _SMALL_FUNCTION) or (
             function.end - function.start < _SMALL_FUNCTION and not gives_nothing
         )
 

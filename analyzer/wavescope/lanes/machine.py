@@ -57,7 +57,7 @@ class Machine:
             interpreter, recorder, storage, workshop.program, workshop.relevance, self.width, device
         )
         domain.explorer = HostExplorer(
-            recorder, interpreter.state, workshop.launch_sites, Plan(), workshop.places, workshop.relevance, way
+            recorder, interpreter, workshop.launch_sites, Plan(), workshop.places, workshop.relevance, way
         )
 
         def action() -> None:

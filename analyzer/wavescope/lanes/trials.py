@@ -168,8 +168,13 @@ class Examination:
         return trial
 
     def _holds_lanes(self, branch: ir.Syntax, code: ir.Syntax | None) -> bool:
+        """The arm itself, or what follows it where the other arm has left."""
         sites = self._workshop.wave_sites
-        return sites.within(code) if code else sites.in_text(branch.source.string[branch.end :])
+        if code and sites.within(code):
+            return True
+        other = (branch.otherwise if code is branch.then else branch.then) if type(branch) is ir.If else None
+        is_rest = code is None or (other is not None and leaves(other) and not leaves(code))
+        return is_rest and sites.in_text(branch.source.string[branch.end :])
 
     def _is_fixed(self, difference: Difference) -> bool:
         return bool(fixed_marks(self._workshop.marks, difference.tags))

@@ -86,7 +86,8 @@ def run_audit(
     program = Program(facts, build, settings)
     reach = Reach(program, resolve_entries(settings.entries, program)) if settings.entries else None
     entry_warnings = check_entries(settings.entries, reach, program) if reach else []
-    context = Context(program, tree, build, settings, cache, jobs, partial(progress, "Following values"))
+    in_scope = reach.holds if reach else lambda site: True
+    context = Context(program, tree, build, settings, cache, jobs, partial(progress, "Following values"), in_scope)
     detected = detect(context)
     add_repeated_launches(detected.findings, context)
     findings, suppression_warnings = apply_suppressions(detected.findings, context)
@@ -99,7 +100,7 @@ def run_audit(
     if on_plan:
         on_plan(plan)
     if reach:
-        kernels, context = reach.only(kernels), reach.narrowed(context)
+        kernels = reach.only(kernels)
     effort, kernels = estimate_effort(findings, detected.unchecked, kernels, context)
     audit = Audit(
         tool_version=VERSION,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from wavescope.detectors.detection import Context
 from wavescope.detectors.findings import shared_locator
-from wavescope.detectors.library.uses import Use, library_uses
+from wavescope.detectors.library.uses import Use, uses_in_scope
 from wavescope.knowledge.catalogue import ApiFact, answer_for
 from wavescope.knowledge.libraries import Library
 from wavescope.model import ApiGap, LibraryUse
@@ -14,7 +14,7 @@ from wavescope.model import ApiGap, LibraryUse
 def library_inventory(context: Context) -> list[LibraryUse]:
     """The most used library first. Includes count only for a library that is used in no other way."""
     by_library: dict[Library, list[Use]] = {}
-    for use in context.shared(library_uses):
+    for use in uses_in_scope(context):
         by_library.setdefault(use.fact.library, []).append(use)
     inventory = [_summary(library, uses, context) for library, uses in by_library.items()]
     return sorted(inventory, key=lambda entry: (-entry.uses, entry.id))

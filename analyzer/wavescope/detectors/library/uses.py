@@ -145,3 +145,7 @@ def _is_variable(site: Site) -> bool:
 def _is_lasting(fact: ApiFact) -> bool:
     """Whether code that uses the type indirectly must change too. A number type is replaced where it is named."""
     return not fact.needs_rocm and not (fact.gap and fact.library.kind == "other-api")
+
+
+def uses_in_scope(context: Context) -> list[Use]:
+    return [use for use in context.shared(library_uses) if context.in_scope(use.site)]

@@ -62,3 +62,7 @@ def _guard(program: Program, reach: Reach, asm: Asm, views: set[View], target: T
     if owner is None or fails_in_parser or reach.is_emitted(owner):
         return ""
     return f"nothing in the AMD build {'uses' if owner.kind == 'macro' else 'calls'} {owner.name}"
+
+
+def statements_in_scope(context: Context) -> list[Statement]:
+    return [each for each in context.shared(ptx_statements) if context.in_scope(each.asm.place)]

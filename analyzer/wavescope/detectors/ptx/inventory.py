@@ -4,7 +4,7 @@ from collections import Counter
 
 from wavescope.detectors.detection import Context
 from wavescope.detectors.findings import shared_locator
-from wavescope.detectors.ptx.analysis import Statement, ptx_statements
+from wavescope.detectors.ptx.analysis import Statement, statements_in_scope
 from wavescope.knowledge.ptx import Family, hardness
 from wavescope.model import PtxReplacement, PtxUse
 
@@ -14,7 +14,7 @@ _MOST_INSTRUCTIONS = 20  # CUTLASS spells `wgmma` in two thousand ways
 def ptx_inventory(context: Context) -> list[PtxUse]:
     """Hardest first."""
     by_family: dict[str, tuple[Family, list[Statement]]] = {}
-    for statement in context.shared(ptx_statements):
+    for statement in statements_in_scope(context):
         if family := statement.family:
             by_family.setdefault(family.id, (family, []))[1].append(statement)
     ordered = sorted(by_family.values(), key=lambda entry: -hardness(entry[0]))

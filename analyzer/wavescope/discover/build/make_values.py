@@ -21,6 +21,7 @@ from wavescope.discover.build.words import (
     is_filled,
     scalar,
     unsure,
+    with_specifiers_joined,
 )
 from wavescope.discover.build.world import compiler_vendor
 
@@ -33,7 +34,8 @@ _SUBSTITUTION = re.compile(r"([^:=]+):([^:=]*)=([^=]*)")
 
 
 def deferred(source: Text, path: str) -> Value:
-    return tuple(Word(text, True, path, line) for text, line in split_outside_brackets(source, " ") if text)
+    words = split_outside_brackets(Text(with_specifiers_joined(source.text), source.line), " ")
+    return tuple(Word(text, True, path, line) for text, line in words if text)
 
 
 class Expander:

@@ -75,6 +75,13 @@ def either(values: Sequence[Value]) -> Value:
     return tuple(dict.fromkeys(words))
 
 
+def with_specifiers_joined(text: str) -> str:
+    """So that a macro's value such as `__global__ void` stays one word."""
+    if "__" not in text:
+        return text
+    return _SPECIFIERS.sub(lambda match: match[0].replace("\\", "").replace(" ", SPACE), text)
+
+
 def concatenate(pieces: Iterable[str | Value], path: str, line: int) -> Value:
     """Join literal text and values as string interpolation does, then split at white space and `;`."""
     words: list[Word] = []
@@ -83,9 +90,7 @@ def concatenate(pieces: Iterable[str | Value], path: str, line: int) -> Value:
         if not isinstance(piece, str):
             touching.append(piece)
             continue
-        if "__" in piece:
-            piece = _SPECIFIERS.sub(lambda match: match[0].replace("\\", "").replace(" ", SPACE), piece)
-        for index, text in enumerate(_SEPARATOR.split(piece)):
+        for index, text in enumerate(_SEPARATOR.split(with_specifiers_joined(piece))):
             if index:
                 words += _glue(touching)
                 touching = []

@@ -4,9 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import structs
 
-from wavescope.detectors import Context
-from wavescope.detectors.library.uses import library_uses
-from wavescope.detectors.ptx.analysis import ptx_statements
 from wavescope.model import Audit, CallStep, Finding, Kernel, Location
 from wavescope.program import Node, Program, Site, SourceFile
 from wavescope.syntax.words import identifiers
@@ -59,12 +56,6 @@ class Reach:
         if site.file.directive_at(site.start):
             return site.file in self._files  # an #include or an #if decides whether the file builds at all
         return any(start <= site.start < end for start, end in self._declarations.get(site.file, {}).items())
-
-    def narrowed(self, context: Context) -> Context:
-        """A context whose library uses and PTX statements are those that the entries reach."""
-        uses = [use for use in context.shared(library_uses) if self.holds(use.site)]
-        statements = [each for each in context.shared(ptx_statements) if self.holds(each.asm.place)]
-        return structs.replace(context, _shared={library_uses: uses, ptx_statements: statements})
 
     def only(self, kernels: Sequence[Kernel]) -> list[Kernel]:
         return [kernel for kernel in kernels if kernel.id in self.kernels]
