@@ -108,6 +108,13 @@ def test_a_test_for_device_code_holds_on_amd_too(test, widened):
     assert fixed(BOTH.format(test=test) + CALLS_BOTH) == BOTH.format(test=widened) + CALLS_BOTH
 
 
+def test_what_the_opened_branch_needs_is_opened_with_it():
+    table = "#ifdef __CUDA_ARCH__\n__device__ int step = 1;\n#endif\n#ifdef __CUDA_ARCH__\n#define UNUSED\n#endif\n"
+    test = "#ifdef __CUDA_ARCH__\n  const int n = step;\n#endif\n#ifdef __CUDA_ARCH__"
+    after = fixed(table + BOTH.format(test=test).replace("(p, 1)", "(p, n)") + CALLS_BOTH)
+    assert after.count("__HIP_DEVICE_COMPILE__") == 3 and "#ifdef __CUDA_ARCH__\n#define UNUSED" in after
+
+
 def test_a_test_for_a_generation_is_left():
     result = repair_of(BOTH.format(test="#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600") + CALLS_BOTH)
     assert not result.changes

@@ -133,6 +133,11 @@ def test_a_64_changes_with_its_kernels_only_if_none_of_them_has_built_for_amd():
     assert not repair_of(source + working).changes
 
 
+def test_a_width_that_is_no_constant_on_amd_becomes_nvidias():
+    kernel = "__global__ void k(int* x) { __shared__ int s[WIDTH]; s[threadIdx.x % WIDTH] = *x; *x = s[1]; }"
+    assert fixed(OWN_WIDTH.replace("64", "warpSize") + kernel) == OWN_WIDTH.replace("64", "32") + kernel
+
+
 def test_working_amd_code_is_left_alone():
     source = """#ifdef USE_ROCM
         #define SHUFFLE(v, n) __shfl_xor(v, n)

@@ -31,9 +31,10 @@ def _marks(finding: Finding) -> set[tuple[str, ...]]:
 
 
 def mended(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
-    """The open findings of which nothing is left in any of their functions."""
+    """The faults of which nothing is left in any of their functions."""
     left = {mark for each in open_findings(after, "low") for mark in _marks(each)}
-    return [each for each in open_findings(before, "medium") if _marks(each).isdisjoint(left)]
+    faults = (each for each in open_findings(before, "medium") if each.impact != "performance")
+    return [each for each in faults if _marks(each).isdisjoint(left)]
 
 
 def added(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:

@@ -30,7 +30,7 @@ class _Group(Struct):
 
 def confine(request: Request, uses: Sequence[Use], ptx: Sequence[Fix]) -> Iterator[Fix]:
     """`ptx` holds the translations that depend on the width, which become part of their group's fix."""
-    if not ptx and not any(use.replacements and not use.obstacle for use in uses):
+    if not ptx and not any(use.replacements for use in uses):
         return
     is_unported = not _knows_of_amd(request) and any(target.wave_size > 32 for target in request.context.targets)
     for group in _groups(request, uses, ptx):
@@ -100,12 +100,12 @@ def _is_worth_confining(request: Request, group: _Group) -> bool:
 
 
 def _has_never_built(request: Request, group: _Group) -> bool:
-    """Whether AMD's compiler refuses all of its kernels that exchange values, so that its 64 serves nothing yet."""
+    """Whether AMD's compiler refuses some of its kernels and all that exchange values,."""
     graph = request.program.graph
     owners = (use.site.owner for use in group.uses if use.site.code in lanes().intrinsics)
     exchanging = {kernel.id for owner in owners if owner for kernel in graph.kernels_reaching(owner)}
     refused = {kernel for each in group.findings if each.impact == "build-error" for kernel in each.kernels}
-    return bool(exchanging) and exchanging <= refused
+    return bool(refused) and exchanging <= refused
 
 
 def _obstacles(request: Request, group: _Group) -> Iterator[str]:

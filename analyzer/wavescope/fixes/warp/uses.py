@@ -17,11 +17,11 @@ from wavescope.lanes.widths import is_written_width
 from wavescope.program import NVIDIA_DEVICE, Site, SourceFile, View
 from wavescope.program.views import is_amd_path
 from wavescope.syntax.brackets import arguments, closing_angle
-from wavescope.syntax.directives import Branch
+from wavescope.syntax.directives import NO_BRANCH
 
 _WIDE = re.compile(r"\b6[34][uUlL]*\b")
-_NARROWER = {"64": "32", "63": "31", "6": "5"}
-_WIDTH_LITERAL = re.compile(r"\b6[34]?(?=[uUlL]*\b)")
+_NARROWER = {"64": "32", "63": "31", "6": "5", "warpSize": "32"}
+_WIDTH_LITERAL = re.compile(r"\b6[34]?(?=[uUlL]*\b)|(?<![.>\w])warpSize\b")
 _TESTS_FOR_WIDE = re.compile(r"\s*[=!]=\s*64\b")
 _PASTED = re.compile(r"\s*##")
 _PASTED_STEMS = ("__shfl", "__shfl_", "__reduce_", "__match_")
@@ -106,6 +106,8 @@ def _sizes(request: Request) -> Iterator[Use]:
     for site in _live(request, lanes().runtime_width):
         if follows(site, ".", "->"):
             yield from _property(request, site)
+        elif _is_for_amd(request, site) and is_code(site) and (narrowed := _narrowed(site)):
+            yield Use(site, narrowed, _whole_wave(site).obstacle, is_own_64=True)
         elif (verdicts := is_builtin(site)) == {True}:
             start = end_before(site) - 2 if follows(site, "::") else site.start
             yield _renamed(request, site, Replacement(site.file, start, site.end, renames()[site.code]))
@@ -179,7 +181,7 @@ def _written_widths(request: Request) -> Iterator[Use]:
                 for found in _WIDE.finditer(file.code, branch.body_start, branch.end):
                     site = Site(file, *found.span())
                     if is_written_width(preprocessor, site, int(found[0][:2])) and request.is_live(site):
-                        narrowed = _narrowed(file, file.facts.branches[file.branch_at(site.start)])
+                        narrowed = _narrowed(site)
                         yield Use(site, narrowed, _whole_wave(site, "the 64").obstacle, is_own_64=bool(narrowed))
         on_amd, on_nvidia = (preprocessor.command_line(file, each) for each in (view, NVIDIA_DEVICE))
         for name in (name for name, value in on_amd.items() if value == "64" and name in file.names):
@@ -187,8 +189,12 @@ def _written_widths(request: Request) -> Iterator[Use]:
                 yield from map(_whole_wave, file.find(name))
 
 
-def _narrowed(file: SourceFile, arm: Branch) -> tuple[Replacement, ...]:
+def _narrowed(site: Site) -> tuple[Replacement, ...]:
     """The edits that make AMD's arm the same as another, if the width is all that they differ in."""
+    file = site.file
+    if (number := file.branch_at(site.start)) == NO_BRANCH:
+        return ()
+    arm = file.facts.branches[number]
     literals = _WIDTH_LITERAL.finditer(file.code, arm.body_start, arm.end)
     edits = tuple(Replacement(file, *found.span(), _NARROWER[found[0]]) for found in literals)
     others = (file.code[each.body_start : each.end].split() for each in file.facts.branches if each.group == arm.group)
