@@ -71,6 +71,14 @@ DIALECT = {
         "#include <device_launch_parameters.h>",
         "#ifndef __HIP__\n#include <device_launch_parameters.h>\n#endif",
     ),
+    "unroll": ("__global__ void r(int* x) {\n  #pragma unroll\n  *x = 1;\n}", "r(int* x) {\n  *x = 1;"),
+    "tag": ("__global__ void s(struct float3* x, struct int2 y) { x->x = y.x; }", "s(float3* x, int2 y)"),
+    "case": (
+        "__global__ void t(int* x) {\n  switch (*x) {\n  case 0:\n    int n = x[1];\n    *x = n;  // why\n"
+        "  default: *x += 1;\n  }\n}",
+        "  case 0: {\n    int n = x[1];\n    *x = n;  // why\n  }\n  default:",
+    ),
+    "mapped memory": ("void u(int* h) { int* d; cudaHostGetDevicePointer(&d, h, 0); }", "reinterpret_cast<void**>(&d)"),
     "host mathematics": ("float q(float v) { return rsqrtf(v); }", HEADER),
 }
 
@@ -167,8 +175,8 @@ def test_ptx_without_a_plain_equivalent_is_left_with_its_function(asm, reason):
 def test_ptx_keeps_the_layout_of_its_file():
     source = '__global__ void k(int* x) {\n\tif (*x) asm("not.b32 %0, %1;" : "=r"(x[1]) : "r"(\'a\')); // why\n}\n'
     assert fixed(source) == (
-        "__global__ void k(int* x) {\n\tif (*x)\n#ifdef __HIP__\n\tx[1] = ~uint32_t('a');\n#else\n"
-        '\tasm("not.b32 %0, %1;" : "=r"(x[1]) : "r"(\'a\')); // why\n#endif\n}\n'
+        "__global__ void k(int* x) {\n\tif (*x)\n#ifdef __HIP__\n\t\tx[1] = ~uint32_t('a');\n#else\n"
+        '\t\tasm("not.b32 %0, %1;" : "=r"(x[1]) : "r"(\'a\')); // why\n#endif\n}\n'
     )
 
 

@@ -20,9 +20,15 @@ def indentation_step(text: str, site: Site) -> str:
     return found[2] if found else "  "
 
 
+def _own_line_indentation(text: str, site: Site) -> str:
+    """Deeper than its line's, after the `if (...)` or the brace that it stands under."""
+    before = site.file.code[line_of(site).start : site.start].strip()
+    return indentation(text, site) + (indentation_step(text, site) if before and before[-1] not in ";}" else "")
+
+
 def for_amd(site: Site, text: str, lines: list[str]) -> list[Replacement]:
     """The lines on AMD, and the code that is there on NVIDIA."""
-    indent = indentation(text, site)
+    indent = _own_line_indentation(text, site)
     return _between(site, text, "\n".join(["#ifdef __HIP__", *(indent + line for line in lines), "#else"]))
 
 
@@ -41,7 +47,7 @@ def on_amd_only(opening: Site, text: str, line: str) -> Replacement:
 
 def _between(site: Site, text: str, opening: str) -> list[Replacement]:
     """Other code on the first or the last line moves to a line of its own."""
-    file, indent, lines = site.file, indentation(text, site), line_of(site)
+    file, indent, lines = site.file, _own_line_indentation(text, site), line_of(site)
     if before := text[lines.start : site.start].rstrip():
         first = Replacement(file, lines.start + len(before), site.start, f"\n{opening}\n{indent}")
     else:
@@ -49,7 +55,7 @@ def _between(site: Site, text: str, opening: str) -> list[Replacement]:
     if (end := _end_of_line(site, text)) is not None:
         return [first, Replacement(file, end, end, "\n#endif")]
     rest = lines.end - len(text[site.end : lines.end].lstrip())
-    return [first, Replacement(file, site.end, rest, f"\n#endif\n{indent}")]
+    return [first, Replacement(file, site.end, rest, f"\n#endif\n{indentation(text, site)}")]
 
 
 def _end_of_line(site: Site, text: str) -> int | None:

@@ -91,12 +91,14 @@ class Request(Struct, kw_only=True):
             if place.role in (roles or ("edit",)) and (file := self.program.by_path.get(place.path))
         ]
 
-    def detections(self, rule: str) -> list[Detection]:
-        """A rule's detector is run again, since a finding names a line once, however often it errs."""
-        detector = next(function for function, rules in DETECTORS.items() if rule in rules)
+    def detected_sites(self, finding: Finding) -> list[Site]:
+        """Every place to edit. A finding names a line once, however often it errs, so its detector is run again."""
+        detector = next(function for function, rules in DETECTORS.items() if finding.rule in rules)
         if detector not in self._detections:
             self._detections[detector] = [each for each in detector(self.context) if isinstance(each, Detection)]
-        return self._detections[detector]
+        lines = {(site.file, site.line) for site in self.sites(finding)}
+        sites = (site for each in self._detections[detector] if each.message == finding.message for site in each.sites)
+        return list(dict.fromkeys(site for site in sites if site.role == "edit" and (site.file, site.line) in lines))
 
     def is_live(self, site: Site) -> bool:
         return any(self.program.is_live(site, target) for target in self.context.targets)

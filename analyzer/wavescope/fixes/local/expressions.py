@@ -20,13 +20,6 @@ _ZEROED_ARRAY = re.compile(
 _IN_MACRO = "other uses of its macro may have other types"
 
 
-def _every_site(request: Request, finding: Finding) -> list[Site]:
-    lines = {(site.file, site.line) for site in request.sites(finding)}
-    found = (each for each in request.detections(finding.rule) if each.message == finding.message)
-    sites = (site for each in found for site in each.sites)
-    return list(dict.fromkeys(site for site in sites if site.role == "edit" and (site.file, site.line) in lines))
-
-
 def cast(value: Site, type_: str, kind: str = "static_cast") -> tuple[Part, ...]:
     if value.owner and value.owner.kind == "macro":
         return (_IN_MACRO,)
@@ -35,12 +28,12 @@ def cast(value: Site, type_: str, kind: str = "static_cast") -> tuple[Part, ...]
 
 
 def narrowing(request: Request, finding: Finding) -> Iterator[Part]:
-    for site in _every_site(request, finding):
+    for site in request.detected_sites(finding):
         yield from cast(site, finding.subject)
 
 
 def mixed_minimum(request: Request, finding: Finding) -> Iterator[Part]:
-    for site in _every_site(request, finding):
+    for site in request.detected_sites(finding):
         name = _NAME.match(site.code)
         values = call_arguments(site.spanning(site.start, site.start + name.end())) if name else None
         if not name or name[0] not in ("min", "max") or not values:
@@ -51,7 +44,7 @@ def mixed_minimum(request: Request, finding: Finding) -> Iterator[Part]:
 
 def vector_initializer(request: Request, finding: Finding) -> Iterator[Part]:
     """CUDA's vectors are plain structures, whose elements are zero unless they are given."""
-    for site in _every_site(request, finding):
+    for site in request.detected_sites(finding):
         code, length = site.code, _LENGTH.search(finding.message)
         if not code.startswith("{") or (site.owner and site.owner.kind == "macro"):
             yield _IN_MACRO
