@@ -79,6 +79,11 @@ DIALECT = {
         "  case 0: {\n    int n = x[1];\n    *x = n;  // why\n  }\n  default:",
     ),
     "mapped memory": ("void u(int* h) { int* d; cudaHostGetDevicePointer(&d, h, 0); }", "reinterpret_cast<void**>(&d)"),
+    "short forms": (
+        "void v(cudaEvent_t* e, cudaGraphExec_t* x, cudaGraph_t g) {\n"
+        "  cudaEventCreate(e, 2);\n  cudaGraphInstantiate(x, g);\n}",
+        "cudaEventCreateWithFlags(e, 2);\n  cudaGraphInstantiateWithFlags(x, g, 0);",
+    ),
     "host mathematics": ("float q(float v) { return rsqrtf(v); }", HEADER),
 }
 

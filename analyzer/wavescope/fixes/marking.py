@@ -6,7 +6,7 @@ from wavescope.fixes.encoding import edited_text
 from wavescope.fixes.fix import Fix, Replacement, line_of
 from wavescope.fixes.plan import Plan
 from wavescope.model import Edit, Finding
-from wavescope.program import SourceFile
+from wavescope.program import Site, SourceFile
 
 _MOST_EDITS = 20
 _LONGEST_EDIT = 4000  # characters; generated code has lines of any length
@@ -45,13 +45,12 @@ def _at_finding(finding: Finding, replacements: list[Replacement]) -> list[Repla
 def _line_edits(file: SourceFile, text: str, replacements: list[Replacement]) -> Iterator[tuple[Replacement, Edit]]:
     runs: list[tuple[int, int, list[Replacement]]] = []
     for each in replacements:
-        lines = line_of(each.site)
+        lines = line_of(Site(file, each.start, each.end + 1))  # with the next line, if it takes a line end
         if runs and lines.start <= runs[-1][1]:
             runs[-1] = runs[-1][0], max(lines.end, runs[-1][1]), [*runs[-1][2], each]
         else:
             runs.append((lines.start, lines.end, [each]))
     for start, end, run in runs:
-        end = max(end, run[-1].end)
         if end - start <= _LONGEST_EDIT:
             before, after = text[start:end].split("\n"), edited_text(text, run, start, end).split("\n")
             edit = Edit(path=file.path, line=file.line_of(start), before=before, after=after)

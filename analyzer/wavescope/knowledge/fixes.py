@@ -73,6 +73,7 @@ class SourceTable(Struct, forbid_unknown_fields=True):
     take_void: frozenset[str]
     class_defaults: dict[str, list[str]]
     overloads: dict[str, dict[str, str]]
+    calls: dict[str, tuple[str, int]]
     groups: dict[str, str]
     spellings: dict[str, str]
     aliases: dict[str, str]

@@ -33,6 +33,7 @@ _MENDERS: dict[str, Callable[[Request, Finding], Iterable[Part]]] = {
     "library/left-by-hipify": headers.left_by_hipify,
     "library/merged-types": definitions.duplicate,
     "library/missing-include": headers.missing_include,
+    "library/signature-differs": expressions.long_form,
 }
 
 

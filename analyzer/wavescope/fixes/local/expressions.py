@@ -1,4 +1,4 @@
-"""Conversions that nvcc makes by itself, written out."""
+"""Conversions and defaults that nvcc supplies by itself, written out."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from wavescope.detectors.arch.tokens import call_arguments
 from wavescope.fixes.branching import indentation
 from wavescope.fixes.fix import Part, Replacement, Request
+from wavescope.knowledge.fixes import source_table
 from wavescope.model import Finding
 from wavescope.program import Site
 from wavescope.syntax.brackets import arguments
@@ -72,3 +73,15 @@ def runtime_array(request: Request, finding: Finding) -> Iterator[Part]:
         indent = indentation(request.sources[site.file].text, statement)
         fill = f";\n{indent}__builtin_memset({found['name']}, 0, sizeof {found['name']});"
         yield Replacement(site.file, statement.start + found.end("lengths"), statement.end, fill)
+
+
+def long_form(request: Request, finding: Finding) -> Iterator[Part]:
+    name, count = source_table().calls.get(finding.subject, ("", 0))
+    for site in request.sites(finding) if name else ():
+        word = site.spanning(site.start, site.start + len(finding.subject))
+        given = call_arguments(word) if word.code == finding.subject else None
+        if not given or not count - 2 <= len(given) <= count or "__VA_ARGS__" in given[-1].code:
+            yield "its arguments differ in more than defaults"
+        elif name != finding.subject or len(given) < count:
+            yield Replacement.of(word, name)
+            yield Replacement.after(given[-1], ", 0" * (count - len(given)))

@@ -1,6 +1,7 @@
 """Finds the row of `rules/fixes/ptx.toml` for an instruction."""
 
 import re
+from functools import lru_cache
 from string import Template
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ def without_hints(mnemonic: str, is_volatile: bool) -> str:
     return ".".join(["ld" if opcode == "ldu" else opcode, *kept])
 
 
+@lru_cache(maxsize=4096)
 def form_of(mnemonic: str, operands: int, is_volatile: bool) -> Form:
     table, parts, plain = ptx_table(), mnemonic.split("."), without_hints(mnemonic, is_volatile)
     vector = next((int(found[1]) for part in parts if (found := _VECTOR.fullmatch(part))), 0)
