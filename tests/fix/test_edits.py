@@ -197,7 +197,9 @@ def test_the_release_decides_what_the_header_holds():
 
 
 def test_the_header_gives_way_to_a_shim_of_the_projects(toolchains):
-    shim = """#ifdef __HIP__
+    shim = """#define predicate 7
+        #include <cstdio>
+        #ifdef __HIP__
         #define __trap() abort()
         __device__ inline int __dp4a(int a, int b, int c) { return c; }
         #endif
@@ -205,6 +207,12 @@ def test_the_header_gives_way_to_a_shim_of_the_projects(toolchains):
     result = repair_of({"a.cu": shim, "b.cu": DOT + "__global__ void stop() { __trap(); }"})
     assert "__dp4a" in changed(result)[HEADER]
     assert proving.amd_errors(proving.as_one_file(result), ["gfx942"]) == []
+
+
+def test_a_name_of_the_projects_is_not_defined_again():
+    result = repair_of("__device__ int warp32_ballot;\n" + OTHER)
+    assert not result.changes
+    assert reasons(result) == {"the header would define `warp32_ballot`, which is the project's own name"}
 
 
 @pytest.mark.parametrize(

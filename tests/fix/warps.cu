@@ -44,6 +44,7 @@ __global__ void operations(long long* results) {
   if (threadIdx.x < 32) *out = sum(LANE < blockDim.x / warpSize ? totals[LANE] : 0);
   ++out;
   *out++ = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), value, cg::plus<int>());
+  *out++ = __float_as_int(cg::reduce(cg::tiled_partition<8>(cg::this_thread_block()), 0.1f * value, cg::plus<float>()));
 }
 
 int main() {

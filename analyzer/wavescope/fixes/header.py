@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
-from wavescope.knowledge.fixes import Piece, Topic, piece_names, topics
+from wavescope.knowledge.fixes import Piece, Topic, topics
 from wavescope.knowledge.targets import Version, within_releases
 from wavescope.syntax.masking import without_comments
 from wavescope.syntax.words import identifiers
@@ -16,6 +16,9 @@ _OPENING = f"""\
 // Edit it as you like: a later run only adds what is missing, at the end.
 #pragma once
 """
+_LOCAL = re.compile(
+    r"(?:class |(?!return)\b\w+[*&>]? |, )(?!(?:const|void|unsigned|long|int|true|false)\b)([A-Za-z]+)(?= = |[,)>]| :)"
+)
 _FUNCTION = re.compile(r"^(?<!>\n)(?=__device__ inline)", re.MULTILINE)
 
 
@@ -38,21 +41,26 @@ def defines(header: str, name: str) -> bool:
     return name in header and bool(re.search(definition, without_comments(header), re.MULTILINE))
 
 
+@cache
+def _forms(rocm: Version) -> dict[str, Piece]:
+    pieces = (piece for topic in topics() for piece in topic.piece)
+    return {piece.name: piece for piece in pieces if within_releases(rocm, since=piece.since, before=piece.before)}
+
+
+@cache
+def with_helpers(name: str, rocm: Version) -> frozenset[str]:
+    """A piece, and all that it needs. Pieces only use earlier ones, so this ends."""
+    piece = _forms(rocm)[name]
+    return frozenset({name}).union(
+        *(with_helpers(each, rocm) for each in {*pieces_named(piece.amd), *piece.needs} - {name})
+    )
+
+
 def addition(header: str, wanted: Iterable[str], rocm: Version, macros: Collection[str]) -> str:
     """What to append to a header, which may be empty, for it to hold the pieces. `macros` are the project's own."""
-    forms = {
-        piece.name: piece
-        for topic in topics()
-        for piece in topic.piece
-        if within_releases(rocm, since=piece.since, before=piece.before)
-    }
-    missing: set[str] = set()
-    pending = list(wanted)
-    while pending:
-        if (name := pending.pop()) not in missing and not defines(header, name):
-            assert name in piece_names(), name
-            missing.add(name)
-            pending += [*pieces_named(forms[name].amd), *forms[name].needs]
+    forms = _forms(rocm)
+    needed = {each for name in wanted if not defines(header, name) for each in with_helpers(name, rocm)}
+    missing = {name for name in needed if not defines(header, name)}
     blocks = []
     for topic in topics():
         if chosen := [piece for piece in topic.piece if piece.name in missing and forms[piece.name] is piece]:
@@ -70,6 +78,8 @@ def _lines(topic: Topic, pieces: list[Piece], macros: Collection[str]) -> Iterat
     is_long = bool(topic.includes)
     for piece in pieces:
         code = _FUNCTION.sub("template <class = void> ", piece.amd) if topic.gives_way else piece.amd
+        for word in sorted(word for word in set(_LOCAL.findall(without_comments(code))) if word in macros):
+            code = re.sub(rf"(?<![.>\w]){word}\b", f"{word}_", code)  # or the project's macro would replace it
         if piece.name in macros:
             code = f"#ifndef {piece.name}\n{code}\n#endif"
         if is_long or (piece is not pieces[0] and "\n" in code):

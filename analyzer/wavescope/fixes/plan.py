@@ -1,18 +1,21 @@
 """Asks every fixer for its fixes, and turns some of them into changed files."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from wavescope.errors import WavescopeError
 from wavescope.fixes.encoding import edited_bytes
 from wavescope.fixes.fix import Fix, Need, Replacement, Request
-from wavescope.fixes.header import addition, defines, pieces_named
+from wavescope.fixes.header import addition, defines, pieces_named, with_helpers
 from wavescope.fixes.local import local_fixes
-from wavescope.fixes.placement import Header, Placement
+from wavescope.fixes.placement import Header, Placement, is_generated
 from wavescope.fixes.ptx.statements import translate_ptx
 from wavescope.fixes.warp.confinement import confine
 from wavescope.fixes.warp.uses import find_uses
 from wavescope.program import Site, SourceFile
+
+_CUDAS_NAME = re.compile(r"__|atomic[A-Z]|cuda|h2?tanh|u?(?:ll)?m(?:in|ax)$")
 
 
 class _Append(NamedTuple):
@@ -56,6 +59,9 @@ class Plan:
         sources, needs = self.request.sources, self._needs[fix]
         for file in dict.fromkeys(site.file for site in (*fix.sites, *(need.site for need in needs))):
             yield from filter(None, [sources[file].obstacle])
+        pieces = {each for need in needs for each in with_helpers(need.piece, self.request.context.rocm)}
+        for name in sorted(filter(self._is_taken, pieces)):
+            yield f"the header would define `{name}`, which is the project's own name"
         for need in needs:
             header = self._placement.seen_header(need.site.file)
             if header and (obstacle := sources.obstacle_at(header.path)) and not defines(header.text, need.piece):
@@ -64,6 +70,13 @@ class Plan:
             others = taken.get(each.file, ())
             if any(other.start < each.end and each.start < other.end and other != each for other in others):
                 yield "another fix edits the same place"
+
+    def _is_taken(self, piece: str) -> bool:
+        """CUDA's own names give way to the project's, and the header's others do not."""
+        program = self.request.program
+        tables = program.preprocessor.macros, program.symbols.declarations, program.symbols.functions
+        is_defined = any(not is_generated(home) for table in tables for home in table.get(piece, ()))
+        return is_defined and not _CUDAS_NAME.match(piece)
 
     def layout(self, fixes: Iterable[Fix]) -> Layout:
         replacements: dict[SourceFile, dict[Replacement, None]] = {}
