@@ -57,6 +57,12 @@ SNIPPETS = {
         float scale(float x) { return rsqrtf(x); }""",
     ],
     "arch/duplicate-overload": [
+        """namespace mine { __device__ float atomicMin(float* p, float v) { return *p = v; } } // !
+        using namespace mine;
+        __global__ void k(float* p) { atomicMin(p, 1.f); }""",
+        """namespace mine { __device__ float atomicMin(float* p, float v) { return *p = v; } }
+        using namespace mine;
+        __global__ void k(float* p, int* n) { mine::atomicMin(p, 1.f); atomicMin(n, 1); }""",
         """__device__ float atomicMax(float* p, float v) { // !
           return __int_as_float(atomicMax((int*)p, __float_as_int(v)));
         }""",
@@ -80,6 +86,21 @@ SNIPPETS = {
         """__global__ void k(float* x) { extern __shared__ float tile[][8]; *x = tile[1][1]; }""",
     ],
     "arch/host-call-on-device": [
+        """int look_up(int);
+        template <class T> __host__ __device__ T convert(T x) {
+          return look_up(x); // !
+        }
+        __global__ void k(int* p) { *p = convert(*p); }""",
+        """#include <random>
+        __host__ __device__ inline int noise(unsigned i) {
+        #ifdef __CUDA_ARCH__ // !
+          return __popc(i);
+        #else
+          std::mt19937 source(i);
+          return source();
+        #endif
+        }
+        __global__ void k(int* p) { *p = noise(*p); }""",
         """#include <stdexcept>
         __host__ __device__ int checked(int i) {
         #ifndef __CUDA_ARCH__ // !
@@ -159,6 +180,11 @@ SNIPPETS = {
         open[0] = 1; return fixed[0] + open[0]; }""",
     ],
     "arch/shared-constructor": [
+        """struct Guard { int held; __device__ ~Guard() { held = 0; } };
+        __global__ void k(int* p) {
+          __shared__ Guard guard; // !
+          *p = guard.held;
+        }""",
         """struct Pair { int key = -1; };
         template <class T> __global__ void k(int* p) {
           __shared__ T slots[4]; // !
@@ -232,6 +258,12 @@ SNIPPETS = {
         struct Cursor { const Table& table; __device__ Cursor() : table(common()) {} };""",
     ],
     "arch/vector-initializer": [
+        """#include <cuda_fp16.h>
+        __global__ void k(half2* p) {
+          half2 sum = {};
+          sum = {}; // !
+          *p = sum;
+        }""",
         """__global__ void k(float4* p) {
           float4 v = {1.f, 2.f}; // !
           *p = v;
@@ -240,6 +272,12 @@ SNIPPETS = {
         p[0] = v; p[1] = w; p[2] = z; }""",
     ],
     "arch/vector-operator": [
+        """__device__ float2 operator*(float2 a, const float2& b) { return make_float2(a.x * b.x, a.y * b.y); } // !""",
+        """__host__ __device__ int2 operator*(int2 a, int2 b) { return make_int2(a.x * b.x, a.y * b.y); } // !
+        template <class T> __host__ __device__ T squared(T a) {
+          return a * a; // !
+        }
+        __global__ void k(int2* p) { *p = squared(*p); }""",
         """inline __host__ __device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; } // !
         __global__ void k(float2* p) {
           p[0] += p[1]; // !

@@ -36,7 +36,10 @@ class Strictness(Struct, forbid_unknown_fields=True, dict=True):
     sources: list[str]
     vector_operators: list[str]
     constructed_types: frozenset[str]
-    host_calls: str
+    host_calls: frozenset[str]
+    host_algorithms: frozenset[str]
+    host_macros: str
+    host_types: frozenset[str]
     host_objects: frozenset[str]
     standard_headers: list[str]
     host_only_in_hip: dict[str, str]
@@ -47,18 +50,21 @@ class Strictness(Struct, forbid_unknown_fields=True, dict=True):
     implied_header: list[ImpliedHeader]
 
     @cached_property
-    def _host_calls(self) -> re.Pattern[str]:
-        return re.compile(self.host_calls, re.VERBOSE)
+    def _host_macros(self) -> re.Pattern[str]:
+        return re.compile(self.host_macros)
 
     @cached_property
     def _host_words(self) -> frozenset[str]:
-        return self.host_objects.union(["throw"], (name.rpartition("::")[2] for name in self.host_only_in_hip))
+        names = (name.rpartition("::")[2] for name in self.host_only_in_hip)
+        return self.host_objects.union(["throw"], names, self.host_calls, self.host_algorithms, self.host_types)
 
-    def is_host_call(self, name: str) -> bool:
-        return self._host_calls.fullmatch(name) is not None
+    def is_host_call(self, written: str) -> bool:
+        name = written.removeprefix("std::")
+        is_algorithm = name != written and name in self.host_algorithms
+        return is_algorithm or name in self.host_calls or self._host_macros.fullmatch(name) is not None
 
     def may_be_host_only(self, word: str) -> bool:
-        return word in self._host_words or self.is_host_call(word)
+        return word in self._host_words or self._host_macros.fullmatch(word) is not None
 
 
 @cache

@@ -9,7 +9,7 @@ from wavescope.knowledge.targets import within_releases
 from wavescope.program import NVIDIA_DEVICE, Node
 from wavescope.program.typing import Type
 from wavescope.syntax import ir
-from wavescope.syntax.outline import ANONYMOUS
+from wavescope.syntax.outline import named_scope
 
 RULE = "arch/duplicate-overload"
 
@@ -36,9 +36,27 @@ def duplicate_overloads(context: Context) -> Iterator[Detection]:
 
 
 def _is_global(node: Node, reader: Reader) -> bool:
-    """In an unnamed namespace it is no second definition, but its calls are ambiguous."""
-    is_found = not node.facts.scope or (node.facts.scope == ANONYMOUS and bool(reader.program.graph.callers(node)))
-    return is_found and node.runs_on_device and not node.file.external
+    """In a namespace it is no second definition, but a call that finds both is ambiguous."""
+    if not node.runs_on_device or node.file.external or node.facts.is_method:
+        return False
+    inside = named_scope(node.facts.scope)
+    callers = reader.typing.callers(node) if node.facts.scope else []
+    outside = (each for each in callers if not inside or not f"{each.facts.scope}::".startswith(f"{inside}::"))
+    return not node.facts.scope or any(_calls_plainly(each, node, reader) for each in outside)
+
+
+def _calls_plainly(caller: Node, node: Node, reader: Reader) -> bool:
+    """Only a `using namespace` at file scope puts it beside HIP's; any other way to it hides HIP's."""
+    opened = f"using namespace {named_scope(node.facts.scope)}"
+    usings = (each for each in caller.file.facts.declarations if each.kind == "using" and not each.scope)
+    if named_scope(node.facts.scope) and not any(caller.file.code.startswith(opened, each.start) for each in usings):
+        return False
+    for scope in reader.of(caller):
+        for call in (each for each in scope.all(ir.Call) if each.callee.text == node.name):
+            wanted = reader.typing.parameters(node, scope)[:1]
+            if [reader.typing.type_of(each, scope) for each in call.arguments[:1]] == wanted:
+                return True
+    return False
 
 
 def _shared_signature(node: Node, provided: Provided, reader: Reader) -> str | None:

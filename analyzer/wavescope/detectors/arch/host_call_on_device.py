@@ -9,10 +9,11 @@ from wavescope.detectors.compile.spaces import head_words
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.knowledge.device_calls import is_known_call
 from wavescope.knowledge.strictness import strictness
-from wavescope.program import NVIDIA_DEVICE, CallGraph, Node, Site, View
+from wavescope.program import NVIDIA_DEVICE, CallGraph, Node, Site, SourceFile, View
 from wavescope.program.edges import is_constexpr
 from wavescope.program.scopes import Scope
 from wavescope.syntax import ir
+from wavescope.syntax.words import identifiers
 
 RULE = "arch/host-call-on-device"
 
@@ -43,7 +44,22 @@ def _may_call_host(node: Node, reader: Reader) -> bool:
         if any(callee.kind == "host" and not is_constexpr(callee) for callee in callees):
             return True
         pasted += [callee for callee in callees if callee.kind == "macro" and callee not in pasted]
-    return any(strictness().may_be_host_only(name) for each in pasted for name in each.names)
+    if any(strictness().may_be_host_only(name) for each in pasted for name in each.names):
+        return True
+    calls = (call for each in pasted for part in each.facts.references for call in part.calls)
+    return node.facts.is_host_too and any(_is_declared_for_host(call.name, node.file, reader) for call in calls)
+
+
+def _is_declared_for_host(name: str, file: SourceFile, reader: Reader) -> bool:
+    """A function of which the tree has only declarations, and those without any attribute or macro."""
+    symbols = reader.program.symbols
+    declared = symbols.declared(name, file) if name not in symbols.functions and not is_known_call(name) else []
+    for home, facts in declared:
+        head = identifiers(home.code[min(home.statement_start(facts.start), facts.start) : facts.body_start]) - {name}
+        is_marked = any(word.isupper() or word.startswith("__") or word in reader.program.attributes for word in head)
+        if facts.kind != "prototype" or is_marked or "constexpr" in head:
+            return False
+    return bool(declared)
 
 
 def _is_compiled(node: Node, graph: CallGraph, reader: Reader) -> bool:
@@ -65,6 +81,11 @@ def _host_only(scope: Scope, reader: Reader) -> Iterator[tuple[ir.Syntax, str, s
         is_std = name.qualifier is None or name.qualifier.text == "std"
         if is_std and name.name in table.host_objects and not reader.scopes.lookup(name, scope):
             yield name, name.name, ""
+    for variable in scope.all(ir.Variable):
+        of = variable.type
+        is_local = not variable.is_reference and type(scope.parents.get(variable)) is not ir.Function
+        if is_local and type(of) is ir.Name and getattr(of.qualifier, "name", "") == "std":
+            yield from [(variable, f"std::{of.name}", "")] if of.name in table.host_types else ()
     for call in scope.all(ir.Call):
         callee, own = call.callee, reader.typing.callees(call, scope)
         if own:
@@ -77,7 +98,7 @@ def _host_only(scope: Scope, reader: Reader) -> Iterator[tuple[ir.Syntax, str, s
         elif type(callee) is ir.Name and not reader.scopes.lookup(callee, scope):
             if advice := table.host_only_in_hip.get(callee.text):
                 yield call, callee.text, advice
-            elif table.is_host_call(callee.text.removeprefix("std::")):
+            elif table.is_host_call(callee.text) or _is_declared_for_host(callee.name, scope.file, reader):
                 yield call, callee.name, ""
 
 

@@ -26,7 +26,7 @@ def _faults(reader: Reader) -> Iterator[Fault]:
                 types = reader.typing.instances(reader.typing.type_of(variable, scope))
                 for of in sorted(filter(None, types), key=lambda each: each.name):
                     if (causes := _work_of_constructor(of, scope.view, reader)) is not None:
-                        message = f"clang refuses a `__shared__` object of `{of.name}`, whose constructor is not empty"
+                        message = f"clang refuses a `__shared__` object of `{of.name}`, which must be initialized"
                         evidence = [site.as_role("evidence", "initializes it") for site in causes]
                         yield Fault([*reader.site(variable), *evidence], of.name, message)
 
@@ -55,7 +55,8 @@ def _own_work(record: ir.Class, of: Type, view: View, reader: Reader) -> list[Si
     if initialized := [each for each in fields if each.value]:
         return reader.site(initialized[0])
     home = of.declared.scope
-    for node in reader.scopes.resolver.methods(of.name, of.name, home.file, view):
+    methods = reader.scopes.resolver.methods
+    for node in (*methods(of.name, of.name, home.file, view), *methods(of.name, f"~{of.name}", home.file, view)):
         scope = reader.scopes.function(node, view) if reader.program.symbols.takes(node, 0) else None
         if scope and type(function := scope.root) is ir.Function and reader.scopes.class_around(scope) == of.declared:
             sets_field = any(each.callee.text == field.name for each in function.initializers for field in fields)

@@ -30,8 +30,8 @@ def _faults(reader: Reader) -> Iterator[Fault]:
     rivals: dict[_Key, list[Scope]] = {}
     for symbol in strictness().vector_operators:
         for nodes in reader.program.symbols.functions.get(f"operator{symbol}", {}).values():
-            for scope in (scope for node in nodes if _is_equally_good(node) for scope in reader.of(node)[:1]):
-                if vector := _vector_of(scope, reader):
+            for scope in (scope for node in nodes if _is_plain(node) for scope in reader.of(node)[:1]):
+                if (vector := _vector_of(scope, reader)) and (_is_for_both(scope) or _is_redefinition(scope, symbol)):
                     rivals.setdefault((symbol, vector), []).append(scope)
     uses = _uses(rivals, reader)
     for (symbol, _), scopes in rivals.items():
@@ -44,10 +44,15 @@ def _faults(reader: Reader) -> Iterator[Fault]:
                     yield Fault(sites, "other", _OTHER, _KEEP_APART)
 
 
-def _is_equally_good(node: Node) -> bool:
-    """Clang prefers a function for one side to HIP's, which are for both, and a plain function to a template."""
-    for_both = (node.runs_on_device and node.facts.is_host_too) or (node.kind == "host" and is_constexpr(node))
-    return for_both and not (node.facts.is_method or node.facts.is_template or node.file.external)
+def _is_plain(node: Node) -> bool:
+    """Clang prefers HIP's plain function to a template."""
+    return not (node.facts.is_method or node.facts.is_template or node.file.external)
+
+
+def _is_for_both(operator: Scope) -> bool:
+    """As HIP's are. Clang prefers a function for one side to them."""
+    node = operator.node
+    return node is not None and (node.facts.is_host_too if node.runs_on_device else is_constexpr(node))
 
 
 def _vector_of(operator: Scope, reader: Reader) -> str:
@@ -76,9 +81,10 @@ def _uses(rivals: dict[_Key, list[Scope]], reader: Reader) -> dict[Scope, list[S
     for scope in (scope for file in files for node in file.functions for scope in reader.of(node)):
         for use in scope.all(ir.Binary):
             symbol = use.operator + "=" * isinstance(use, ir.Assignment)
-            vector = reader.typing.name_of(use.right, scope) if symbol in symbols else ""
-            if (symbol, vector) in rivals and reader.typing.name_of(use.left, scope) == vector:
-                for rival in rivals[symbol, vector]:
+            operand = reader.typing.type_of(use.right, scope) if symbol in symbols else None
+            if operand and reader.typing.type_of(use.left, scope) == operand:
+                vectors = sorted(each.builtin for each in reader.typing.instances(operand) if each)
+                for rival in (rival for vector in vectors for rival in rivals.get((symbol, vector), ())):
                     if _is_visible(rival, scope, reader):
                         found.setdefault(rival, []).extend(
                             site.as_role("use", "ambiguous") for site in reader.site(use)

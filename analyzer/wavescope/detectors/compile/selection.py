@@ -15,7 +15,7 @@ from wavescope.syntax import ir
 from wavescope.syntax.directives import NO_BRANCH
 from wavescope.syntax.words import identifiers
 
-_LIST = re.compile(r"\{(?!\s*\})[^;{}]*\}")  # unlike a block, it holds no statement
+_LIST = re.compile(r"\{[^;{}]*\}")  # unlike a block, it holds no statement
 _NO_NAME = re.compile(r"(?:\W|\d\w*|(?<=\.)f)*+")
 _FIRST_TYPE = re.compile(r"(?:(?:static|const|constexpr|volatile|extern|__shared__|__align__\(\w+\))\s+)*(\w*)")
 _CALLED = re.compile(r"(?<![\w.])(\w+)\s*(?:<[^()]*>\s*)?\(")
@@ -83,6 +83,8 @@ class Reader:
         before = code[braces.file.statement_start(braces.start) : braces.start].rstrip(" \\\n")
         if before.endswith((")", "&]", "=]", "else", "do")):  # a block of macros
             return False
+        if not braces.code.strip("{ }\n"):  # which only a `half2` does not take
+            return before.endswith("=") and any("half2" in name for name in (braces.owner or braces.file).names)
         if _NO_NAME.fullmatch(braces.code) and declares_numbers(before):
             return False
         if "(" not in before or not before.endswith(("(", ",")) or "<<<" in before:
