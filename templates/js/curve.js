@@ -17,7 +17,7 @@ function curve(target, left, width) {
   const x = (value) => CURVE.left + (value / lines) * (right - CURVE.left);
   const y = (value) => floor - (value / count) * (floor - CURVE.top);
   const stairs = `M${x(0)} ${y(target.ready)}${target.plan.map((step) => `H${x(step.cumulativeLines)}V${y(step.kernelsReady)}`).join("")}`;
-  const here = { x: x(Math.max(lines - left.lines, 0) * Math.sign(left.done.size)), y: y(left.ready) };
+  const here = { x: x(Math.max(lines - left.total.lines, 0) * Math.sign(left.done.size)), y: y(left.ready) };
   const side = here.x > width / 2 ? -1 : 1;
   const summary = `Kernels ready rise from ${target.ready} to ${target.plan.at(-1).kernelsReady} over ${counted(lines, "line")} edited.`;
   return svg(
@@ -31,6 +31,8 @@ function curve(target, left, width) {
     svg("text", { x: x(lines / 2), y: CURVE.height - 4, "text-anchor": "middle" }, "Lines edited"),
     svg("path", { class: "area", d: `${stairs}V${floor}H${x(0)}z` }),
     svg("path", { class: "line", d: stairs }),
+    target.required.lines < target.total.lines &&
+      svg("path", { class: "required", d: `M${x(target.required.lines)} ${CURVE.top}V${floor}` }),
     svg("circle", { cx: here.x, cy: here.y, r: 5 }),
     svg(
       "text",
@@ -40,8 +42,12 @@ function curve(target, left, width) {
   );
 }
 
-/** Says why the curve ends flat. */
-function curveNote({ plan }) {
-  const rest = sum(plan.slice(plan.findLastIndex((step) => finishedBy(step).length) + 1).map((step) => step.effort.lines));
-  return rest > 0 && `No kernel waits for the last ${counted(rest, "line")}, such as host code, library calls and build files.`;
+/** Explains the dashed line, and why the curve ends flat. */
+function curveNote({ plan: steps, required, total }) {
+  const last = steps.findLastIndex((step) => step.frees.length + step.leavesUnknown.length);
+  const rest = sum(steps.slice(last + 1).map((step) => step.effort.lines));
+  return [
+    required.lines < total.lines && "The required work ends at the dashed line. ",
+    rest > 0 && `No kernel waits for the last ${counted(rest, "line")}, such as host code, library calls and build files.`,
+  ];
 }

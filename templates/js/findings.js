@@ -1,6 +1,14 @@
 // The list of findings: filtered, grouped by cause and paged.
 
 const FINDINGS_PER_PAGE = 25;
+const FINDING_FILTERS = ["q", "impact", "category", "only", "cause", "step", "kernel", "rule"];
+const FINDING_SUBSETS = new Map([
+  ["required", (finding, target) => !target.optional.has(finding)],
+  ["optional", (finding, target) => target.optional.has(finding)],
+  ["fixable", (finding) => Boolean(finding.edits)],
+  ["manual", (finding) => !finding.edits],
+  ["host", (finding) => !finding.kernels.length && !["library", "build"].includes(finding.category)],
+]);
 const hasStatus = (status) => (finding) => finding.status === status;
 
 /** The choices of status for the present target. The first is the default. */
@@ -20,7 +28,7 @@ const statuses = () =>
   ].filter(Boolean);
 
 function chosenStatus(choices) {
-  const key = route.get("status") || (chosenStep() && "planned");
+  const key = route.get("status") || (isOfOnePiece() && "planned");
   return choices.find((each) => each.key === key) ?? choices[0];
 }
 
@@ -29,25 +37,35 @@ function searchText(finding) {
     finding.message,
     finding.rule,
     finding.title,
-    ...finding.locations.map((place) => `${place.path}:${place.line} ${place.function?.name ?? ""} ${place.excerpt}`),
+    ...finding.locations.map((place) => `${place.path}:${place.line} ${place.function?.name ?? ""} ${place.lines.join(" ")}`),
   ]
     .join(" ")
     .toLowerCase();
   return finding.searchText;
 }
 
-const chosenStep = () => route.target.plan[route.get("step") - 1];
-const chosenConfidence = () => CONFIDENCES.find((each) => each === route.get("confidence")) ?? data.minConfidence;
+/** The findings of a step or a kernel are all of its work, whatever their status and confidence. */
+const isOfOnePiece = () => ["step", "kernel"].some(route.get);
+const chosenKernel = () => kernelsById.get(route.get("kernel"));
+const chosenConfidence = () => CONFIDENCES.find((each) => each === route.get("confidence")) ?? (isOfOnePiece() ? "low" : data.minConfidence);
+
+function findingsInQuestion() {
+  if (route.get("step")) return chosenStep()?.findings ?? [];
+  return route.get("kernel") ? (chosenKernel()?.targets[route.target.id]?.toFix ?? []) : findings;
+}
 
 /** Applies every filter but status and cause, whose choices show how many they would leave. */
-function filteredFindings() {
-  const [impact, category, query] = ["impact", "category", "q"].map(route.get);
-  const [confidence, matches] = [chosenConfidence(), matcher(query)];
-  return (chosenStep()?.findings.map((at) => findings[at]) ?? findings).filter(
+function filteredFindings(target) {
+  const [impact, category, query, rule] = ["impact", "category", "q", "rule"].map(route.get);
+  const [confidence, matches, inSubset] = [chosenConfidence(), matcher(query), FINDING_SUBSETS.get(route.get("only"))];
+  const impacts = impact.split(",");
+  return findingsInQuestion().filter(
     (finding) =>
-      applies(finding, route.target, confidence) &&
-      (!impact || finding.impact === impact) &&
+      applies(finding, target, target.unported.has(finding) && !route.get("confidence") ? "low" : confidence) &&
+      (!impact || impacts.includes(finding.impact)) &&
       (!category || finding.category === category) &&
+      (!inSubset || inSubset(finding, target)) &&
+      (!rule || finding.rule === rule) &&
       (!query || matches(searchText(finding))),
   );
 }
@@ -63,9 +81,6 @@ function byCause(rows) {
   });
 }
 
-const choiceLink = (id, changes, current, label, count) =>
-  el("a", { id, href: linkWith(changes), "aria-current": current && "true" }, el("span", {}, label), el("b", {}, number(count)));
-
 function causeLinks(causes) {
   const chosen = route.get("cause");
   const link = ({ cause, impact, members }) =>
@@ -76,25 +91,36 @@ function causeLinks(causes) {
   ];
 }
 
-function findingGroups(rows, heading = "h2") {
+function findingGroups(rows, heading = "h2", placesOf = (finding) => finding.locations) {
+  const row = (finding) => findingRow(finding, finding === rows[0] || rows.length <= 3, placesOf(finding));
   return [...Map.groupBy(rows, (finding) => `${finding.impact} ${finding.cause}`).values()].map((group) => [
     el(heading, { class: "cause" }, prose(group[0].title)),
-    el("div", { class: "card flush" }, group.map((finding) => findingRow(finding, finding === rows[0] || rows.length <= 3))),
+    el("div", { class: "card flush" }, group.map(row)),
   ]);
 }
 
-function findingTally(count) {
-  const step = chosenStep();
-  const isFiltered = ["q", "impact", "category", "cause", "step"].some(route.get);
+function findingFilters() {
+  const cause = route.get("cause") && findings.find((finding) => finding.cause === route.get("cause"));
   return [
-    el("b", {}, counted(count, "finding")),
-    step && el("span", {}, `in step ${route.get("step")}: `, prose(step.title)),
-    isFiltered && el("a", { href: linkTo("findings", { status: route.get("status") }) }, "Clear filters"),
+    stepFilter(),
+    filterChip("kernel", "Kernel ", el("code", {}, breakable(chosenKernel()?.name ?? route.get("kernel")))),
+    filterChip("rule", el("code", {}, breakable(route.get("rule")))),
+    filterChip("cause", cause ? prose(cause.title) : "A cause that this audit does not have"),
   ];
 }
 
+/** Links to the GPUs on which the same filters leave something. */
+function matchesElsewhere(status) {
+  const isChosen = (finding) => status.holds(finding) && [finding.cause, ""].includes(route.get("cause"));
+  const others = isOfOnePiece() || status.key === "planned" ? [] : data.targets.filter((target) => target !== route.target);
+  return others.map((target) => {
+    const count = filteredFindings(target).filter(isChosen).length;
+    return count > 0 && [" · ", countLink(count, linkWith({ target: target.id }), `${number(count)} on ${target.product}`)];
+  });
+}
+
 function showFindings() {
-  const candidates = filteredFindings();
+  const candidates = filteredFindings(route.target);
   const choices = statuses();
   const status = chosenStatus(choices);
   const causes = byCause(candidates.filter(status.holds));
@@ -107,7 +133,7 @@ function showFindings() {
   fill(byId("statuses"), choices.map(statusLink));
   fill(byId("status-meaning"), status.meaning);
   fill(byId("cause-list"), causes.length > 0 && causeLinks(causes));
-  fill(byId("finding-tally"), findingTally(rows.length));
-  const nothing = findings.length ? "No finding matches." : "The audit found nothing to fix.";
-  fill(byId("finding-rows"), rows.length ? findingGroups(page) : empty(nothing), pager);
+  fill(byId("finding-tally"), tally(counted(rows.length, "finding"), findingFilters(), FINDING_FILTERS));
+  const nothing = () => (findings.length ? noMatch("finding", FINDING_FILTERS, matchesElsewhere(status)) : empty("The audit found nothing to fix."));
+  fill(byId("finding-rows"), rows.length ? findingGroups(page) : nothing(), pager);
 }

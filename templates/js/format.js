@@ -10,7 +10,16 @@ function number(value) {
 
 const span = (low, high) => [...new Set([number(low), number(high)])].join("–");
 const counted = (amount, noun) => `${number(amount)} ${noun}${number(amount) === "1" ? "" : "s"}`;
+
+/** As `movement` in report/html/wording.py. */
+function movement(after, before) {
+  const [now, then] = [after, before].map((value) => Number(number(value).replaceAll(",", "")) || 0);
+  const change = GROUPED.format(Math.round(Math.abs(now - then) * 10) / 10);
+  return now === then ? "unchanged" : `${now > then ? "up" : "down"} ${change} from ${number(before)}`;
+}
+
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const fileName = (path) => path.split("/").at(-1);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** A long name or path wraps between its parts. */

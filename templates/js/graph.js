@@ -3,7 +3,7 @@
 // A large kernel reaches hundreds of functions. To stay readable the drawing is a tree of the shortest paths to the
 // worst faults, and a run of sound functions on the way to one becomes a single box.
 
-const CHARACTER_WIDTH = 7.3;
+const CHARACTER_WIDTHS = { name: 7.3, place: 6.4 };
 const GRAPH_LIMITS = { helpers: 8, launchers: 4 };
 
 /** The findings that have a line in each function. */
@@ -51,12 +51,22 @@ const graphEdge = (line, to, guessed) => [
   svg("path", { class: "arrow", d: `M${to.x} ${to.y + BOX.height / 2}l-7 -3.5v7z` }),
 ];
 
-/** The name without its scopes, of which an operator keeps one, and without its middle if the box is too narrow. */
-function shortName({ fn, width }) {
-  const most = Math.floor((width - 22) / CHARACTER_WIDTH);
-  const name = fn.name.split("::").slice(/::operator\b/.test(fn.name) ? -2 : -1).join("::");
+/** Without its middle, if the box is too narrow. */
+function fitted(text, width, characterWidth) {
+  const most = Math.floor((width - 22) / characterWidth);
   const half = Math.floor((most - 1) / 2);
-  return name.length > most ? `${name.slice(0, half)}…${name.slice(-half)}` : name;
+  return text.length > most ? `${text.slice(0, half)}…${text.slice(-half)}` : text;
+}
+
+/** Without its scopes, of which an operator keeps one. */
+const shortName = ({ name }) => name.split("::").slice(/::operator\b/.test(name) ? -2 : -1).join("::");
+
+/** The line and as much of the path as tells the function from its namesakes in the drawing. */
+function shortPlace(fn, nodes) {
+  const twins = nodes.filter((node) => node.fn !== fn && shortName(node.fn) === shortName(fn) && node.fn.line === fn.line);
+  const parts = fn.path.split("/");
+  const tails = parts.map((_, at) => parts.slice(-at - 1).join("/"));
+  return `${tails.find((tail) => !twins.some((node) => `/${node.fn.path}`.endsWith(`/${tail}`))) ?? fn.path}:${fn.line}`;
 }
 
 function boxNote(node, found) {
@@ -67,9 +77,9 @@ function boxNote(node, found) {
   return node.through?.length ? `${role} · via ${number(node.through.length)} more` : role;
 }
 
-function graphBox(node, faults) {
+function graphBox(node, faults, nodes) {
   const found = faults.get(node.fn) ?? [];
-  const at = String(functions.indexOf(node.fn));
+  const at = String(node.fn.at);
   const chosen = route.get("in") === at;
   const state = found.some(isSilent) ? "silent" : found.length ? "faulty" : "sound";
   const names = [...(node.through ?? []), node.fn].map((fn) => fn.name).join(" → ");
@@ -78,10 +88,11 @@ function graphBox(node, faults) {
     { class: `box ${state} ${node.role === "Kernel" ? "root" : ""}`, transform: `translate(${node.x} ${node.y})` },
     svg("title", {}, `${names}\n${node.fn.path}:${node.fn.line}`),
     svg("rect", { width: node.width, height: BOX.height, rx: 7 }),
-    svg("text", { x: 11, y: 19, class: "box-name" }, shortName(node)),
-    svg("text", { x: 11, y: 36, class: "box-note" }, boxNote(node, found)),
+    svg("text", { x: 11, y: 19, class: "box-name" }, fitted(shortName(node.fn), node.width, CHARACTER_WIDTHS.name)),
+    svg("text", { x: 11, y: 34, class: "box-place" }, fitted(shortPlace(node.fn, nodes), node.width, CHARACTER_WIDTHS.place)),
+    svg("text", { x: 11, y: 50, class: "box-note" }, boxNote(node, found)),
   );
-  const link = { id: `box-${at}`, href: linkWith({ in: chosen ? "" : at }), "aria-current": chosen && "true" };
+  const link = { id: `box-${node.role ?? "Helper"}-${at}`, href: linkWith({ in: chosen ? "" : at }), "aria-current": chosen && "true" };
   return found.length ? svg("a", link, box) : box;
 }
 
@@ -119,7 +130,7 @@ function callGraph(kernel, faults, room) {
     { width, height, viewBox: `0 0 ${width} ${height}` },
     starts.map((start) => graphEdge(arrow(start, tree), tree, false)),
     nodes.map((node) => node.children.map((child) => graphEdge(arrow(node, child), child, child.guessed))),
-    nodes.map((node) => graphBox(node, faults)),
+    nodes.map((node) => graphBox(node, faults, nodes)),
   );
   const hidden = [...faulty, ...launchers].filter((fn) => !nodes.some((node) => node.fn === fn)).length;
   return el(

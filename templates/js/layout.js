@@ -1,7 +1,7 @@
 // Where the boxes and arrows of a call graph go: in columns from left to right, or, where those would not fit the
 // width at hand, one under the other with each callee indented.
 
-const BOX = { height: 46, gapX: 40, gapY: 10, indent: 26, narrowest: 176, widest: 320, margin: 2 };
+const BOX = { height: 60, gapX: 40, gapY: 10, indent: 26, narrowest: 176, widest: 320, margin: 2 };
 const BEND = 7;
 
 const flattened = (node, depth = 0) => [Object.assign(node, { depth }), ...node.children.flatMap((child) => flattened(child, depth + 1))];

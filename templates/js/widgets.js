@@ -1,15 +1,38 @@
 // Small pieces that several views share.
 
 const tag = (kind) => el("span", { class: `tag ${kind}` }, labels[kind]);
-const tagShape = (kind) => el("span", { class: `tag ${kind}`, role: "img", "aria-label": labels[kind], title: labels[kind] });
 const chip = (text) => el("span", { class: "chip" }, text);
 const empty = (...text) => el("p", { class: "card empty" }, text);
-const kernelLink = (kernel) => el("a", { class: "name", href: linkTo("kernel", { id: kernel.id }) }, breakable(kernel.name));
+const placeName = ({ path, line }) => el("span", { class: "name muted" }, breakable(`${path}:${line}`));
+const kernelNameLink = (kernel) => el("a", { class: "name", href: linkTo("kernel", { id: kernel.id }) }, breakable(kernel.name));
+
+/** With its place, if another kernel has the same name. */
+const kernelLink = (kernel) => el("span", {}, kernelNameLink(kernel), kernel.hasNamesake && [" ", el("small", {}, placeName(kernel))]);
+
+/** A count that leads to what it counts, unless that is nothing. */
+const countLink = (count, href, text = number(count)) => (count ? el("a", { class: "count", href }, text) : text);
 
 const figure = (label, value, note, id) =>
   el("div", {}, el("dt", {}, label), el("dd", {}, el("b", { id }, value), Boolean(note) && el("small", {}, note)));
 
-const backLink = (view, text) => el("p", { class: "back" }, el("a", { href: linkTo(view) }, text));
+const choiceLink = (id, changes, current, label, count) =>
+  el("a", { id, href: linkWith(changes), "aria-current": current && "true" }, el("span", {}, label), el("b", {}, number(count)));
+
+/** Shows a filter that has no control of its own, and removes it. */
+const filterChip = (name, ...label) =>
+  Boolean(route.get(name)) &&
+  el("a", { class: "filter", href: linkWith({ [name]: "" }), title: "Remove this filter" }, label);
+
+const chosenStep = () => route.target.stepsById.get(route.get("step"));
+
+const stepFilter = (lead = "Step") =>
+  filterChip("step", chosenStep() ? [`${lead} ${chosenStep().number}: `, prose(chosenStep().title)] : `A step that ${route.target.product} does not need`);
+
+const clearLink = (names, text) =>
+  names.some(route.get) && el("a", { href: linkWith(Object.fromEntries(names.map((name) => [name, ""]))) }, text);
+
+const tally = (count, chips, names) => [el("b", {}, count), chips, clearLink(names, "Clear filters")];
+const noMatch = (noun, names, hint) => empty(`No ${noun} matches. `, clearLink(names, "Show all"), hint);
 
 const table = (label, className, heads, rows) =>
   el(
@@ -38,10 +61,11 @@ function paged(rows, size) {
   ];
 }
 
-/** The first few items, then a button that draws the rest in its place. `hold` gives the button a wrapper. */
-function firstFew(items, limit, draw, hold = (button) => button) {
-  if (items.length <= limit + 1) return items.map(draw);
+/** The first few items, then a button that draws the rest in its place. `key` remembers that; `hold` wraps the button. */
+function firstFew(items, limit, draw, key, hold = (button) => button) {
+  if (items.length <= limit + 1 || isOpened(key, false)) return items.map(draw);
   const showRest = () => {
+    noteOpened(key);
     const parent = more.parentElement;
     more.replaceWith(fill(document.createDocumentFragment(), items.slice(limit).map(draw)));
     parent.tabIndex = -1;

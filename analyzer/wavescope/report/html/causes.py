@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from wavescope.knowledge.ptx import ptx_table
 from wavescope.model import IMPACTS, Audit, Finding, Impact
+from wavescope.report.html.work import Work
 
 
 class Cause(Struct, kw_only=True):
@@ -14,7 +16,8 @@ class Cause(Struct, kw_only=True):
     why: str
     impact: Impact  # the worst of its findings
     findings: int
-    kernels: int
+    kernels: list[str]  # ids
+    is_optional: bool
     needs_rewrite: bool
     places: list[str]  # the primary one of each finding
 
@@ -30,15 +33,14 @@ def cause_title(finding: Finding, audit: Audit) -> str:
         return title
     if finding.category == "library":
         return f"{finding.subject}: {title}"
-    return f"{title}: {next((use.title for use in audit.ptx if use.family == finding.subject), finding.subject)}"
+    # Once its last statement is mended, a family is no longer in the audit's list.
+    listed = (use.title for use in audit.ptx if use.family == finding.subject)
+    known = (family.title for family in ptx_table().family if family.id == finding.subject)
+    return f"{title}: {next(listed, '') or next(known, finding.subject)}"
 
 
-def kernels_reached(findings: Iterable[Finding]) -> int:
-    return len({kernel for finding in findings for kernel in finding.kernels})
-
-
-def rank_causes(findings: Iterable[Finding], audit: Audit, target: str) -> list[Cause]:
-    """Those that force a rewrite first, then those that reach the most kernels."""
+def rank_causes(findings: Iterable[Finding], audit: Audit, target: str, work: Work) -> list[Cause]:
+    """The required ones first, and of those the ones that force a rewrite, then those that reach the most kernels."""
     groups: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
         groups[cause_id(finding)].append(finding)
@@ -49,10 +51,20 @@ def rank_causes(findings: Iterable[Finding], audit: Audit, target: str) -> list[
             why=audit.rules[group[0].rule].why if group[0].rule in audit.rules else "",
             impact=min((finding.impact for finding in group), key=IMPACTS.index),
             findings=len(group),
-            kernels=kernels_reached(group),
+            kernels=work.kernels_of(group),
+            is_optional=all(map(work.is_optional, group)),
             needs_rewrite=any(finding.work.get(target) == "rewrite" for finding in group),
             places=[f"{finding.locations[0].path}:{finding.locations[0].line}" for finding in group],
         )
         for key, group in groups.items()
     ]
-    return sorted(causes, key=lambda each: (not each.needs_rewrite, -each.kernels, IMPACTS.index(each.impact), each.id))
+    return sorted(
+        causes,
+        key=lambda each: (
+            each.is_optional,
+            not each.needs_rewrite,
+            -len(each.kernels),
+            IMPACTS.index(each.impact),
+            each.id,
+        ),
+    )

@@ -7,14 +7,16 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from wavescope.data import TEMPLATES_DIR
+from wavescope.model import IMPACTS, LANGUAGE_NAMES
 from wavescope.report.html import wording
 from wavescope.report.html.links import public_url
-from wavescope.report.wording import MEANINGS, figure, some_of
+from wavescope.report.wording import MEANINGS, figure, headline, some_of
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 _STYLES = ("theme", "base", "shell", "components", "summary", "plan", "findings", "kernels", "print")
+_BLOCKING = ",".join(impact for impact in IMPACTS if impact != "performance")  # as the filter of findings takes them
 
 
 def render_document(template: str, scripts: Sequence[str], **context: object) -> str:
@@ -43,11 +45,21 @@ def _environment() -> "Environment":
     environment.filters.update(
         number=figure,
         span=wording.span,
+        exact=wording.exact,
+        distance=wording.distance,
+        movement=wording.movement,
         counted=wording.counted,
         percent=wording.percent,
         name_pieces=wording.name_pieces,
+        headline=headline,
         url=public_url,
         some_of=some_of,
     )
-    environment.globals.update(labels=wording.LABELS, meanings=MEANINGS)
+    environment.globals.update(
+        labels=wording.LABELS,
+        work_names=wording.WORK_NAMES,
+        meanings=MEANINGS,
+        language_names=LANGUAGE_NAMES,
+        blocking=_BLOCKING,
+    )
     return environment

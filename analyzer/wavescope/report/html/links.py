@@ -25,8 +25,19 @@ def public_url(text: str) -> str:
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", parts.fragment))
 
 
+def repository_url(scope: Scope) -> str:
+    return public_url(scope.web_url).partition("#")[0].rstrip("/").removesuffix(".git")
+
+
+def project_name(scope: Scope) -> str:
+    """A folder's own name, such as `csrc`, may not say whose it is."""
+    repository = urlsplit(repository_url(scope)).path.rpartition("/")[2]
+    folder = scope.subfolder.rpartition("/")[2]
+    return f"{repository}/{scope.subfolder}" if repository and folder and scope.name == folder else scope.name
+
+
 def source_links(scope: Scope) -> SourceLinks | None:
-    home = public_url(scope.web_url).partition("#")[0].rstrip("/").removesuffix(".git")
+    home = repository_url(scope)
     if not home or not scope.commit:
         return None
     route, line_anchor = _forge_style(urlsplit(home).netloc.lower())

@@ -1,15 +1,20 @@
 """The report of one audit."""
 
-from wavescope.model import Audit, Confidence, Kernel
+from collections import Counter
+
+from wavescope.model import Audit, Confidence
+from wavescope.report.html.differences import differences
 from wavescope.report.html.document import render_document
-from wavescope.report.html.links import source_links
+from wavescope.report.html.links import project_name, source_links
 from wavescope.report.html.payload import embedded_json
 from wavescope.report.html.redaction import without_source
+from wavescope.report.html.selections import MOST_GAPS, kernel_selections, place_selections
 from wavescope.report.html.summary import summarise_target
 
 _SCRIPTS = (
-    *("dom", "theme", "switch", "format", "data", "route", "widgets", "source", "finding", "findings"),
-    *("kernels", "layout", "graph", "kernel", "whatif", "curve", "plan", "main"),
+    *("dom", "original", "theme", "switch", "format", "data", "progress", "route", "whereabouts", "widgets", "source"),
+    *("witness", "finding", "findings", "places", "kernels", "layout", "graph", "kernel"),
+    *("whatif", "curve", "saving", "plan", "main"),
 )
 
 
@@ -18,20 +23,23 @@ def render_html(audit: Audit, *, excerpts: bool = True, min_confidence: Confiden
     if not excerpts:
         audit = without_source(audit)
     targets = [summarise_target(audit, target, min_confidence) for target in audit.targets]
+    kernel_sets, place_sets = kernel_selections(audit, targets), place_selections(audit)
+    names = Counter(kernel.name for kernel in audit.kernels)
     return render_document(
         "report.html",
         _SCRIPTS,
         audit=audit,
-        name=audit.scope.name or "this project",
+        project=project_name(audit.scope),
         targets=targets,
-        differing_kernels=_differing_kernels(audit),
+        differences=differences(audit, targets),
+        languages=dict(Counter(kernel.language for kernel in audit.kernels).most_common()),
+        namesakes={name for name, count in names.items() if count > 1},
+        kernel_sets=kernel_sets,
+        place_sets=place_sets,
+        most_gaps=MOST_GAPS,
+        rates=audit.rates,
         repository=source_links(audit.scope),
         excerpts=excerpts,
         min_confidence=min_confidence,
-        payload=embedded_json(audit, targets, min_confidence),
+        payload=embedded_json(audit, targets, kernel_sets, place_sets, min_confidence),
     )
-
-
-def _differing_kernels(audit: Audit) -> list[Kernel]:
-    """Those whose tier depends on the GPU."""
-    return [kernel for kernel in audit.kernels if len({effort.tier for effort in kernel.targets.values()}) > 1]

@@ -2,6 +2,7 @@
 
 import re
 
+from wavescope.model import WorkKind
 from wavescope.report.wording import figure
 
 LABELS = {
@@ -21,9 +22,39 @@ LABELS = {
     "build": "Build system",
 }
 
+WORK_NAMES: dict[WorkKind, str] = {
+    "backend": "AMD back end in the build",
+    "header": "Compatibility header",
+    "host": "Bringing up the host code",
+    "edits": "Edits at findings",
+    "ptx": "Inline PTX",
+    "guards": "Guards around edits",
+    "redesign": "Redesign",
+}
+
 
 def span(low: float, high: float) -> str:
     return "\N{EN DASH}".join(dict.fromkeys([figure(low), figure(high)]))
+
+
+def exact(value: float) -> str:
+    """A figure that the user gave."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def distance(one: float, other: float) -> str:
+    """Between two figures as they are printed, so that the three agree."""
+    return f"{abs(_printed(one) - _printed(other)):,.1f}".removesuffix(".0")
+
+
+def movement(after: float, before: float) -> str:
+    if _printed(after) == _printed(before):
+        return "unchanged"
+    return f"{'up' if after > before else 'down'} {distance(after, before)} from {figure(before)}"
+
+
+def _printed(value: float) -> float:
+    return float(figure(value).replace(",", "").replace("<0.1", "0"))
 
 
 def counted(amount: float, singular: str, plural: str = "") -> str:
