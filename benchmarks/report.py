@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from playwright.sync_api import Browser, sync_playwright
 
 import wavescope
-from tests.browser.chromium import launch
+from tests.browser.browsers import launch
 from wavescope.model import Audit, Finding
 from wavescope.report.html import render_html
 
@@ -79,7 +79,7 @@ def main() -> int:
     parser.add_argument("path", type=Path)
     audit = wavescope.audit(parser.parse_args().path)
     with sync_playwright() as playwright:
-        browser = launch(playwright)
+        browser = launch(playwright, "chromium")
         print(f"{len(audit.kernels):,} kernels; Chromium {browser.version}; medians of {RUNS} runs")
         print("findings      MB  render s  load s  filter s")
         size, load, _ = measure(browser, audit)

@@ -1,5 +1,12 @@
 """Ways to drive an open report."""
 
+import pytest
+
+from browser.browsers import ENGINES
+
+in_each_browser = pytest.mark.parametrize("engine", ENGINES)
+
+DESKTOP, PHONE = 1280, 360
 VIEWS = ("summary", "changes", "targets", "plan", "kernels", "findings", "libraries", "routes", "coverage")
 
 
@@ -14,8 +21,18 @@ def go(page, address):
     )
 
 
+def open_tab(page, name):
+    page.locator(f"[data-tab={name}]").click()
+
+
 def choose_target(page, product):
-    page.get_by_role("radio", name=product).check()
+    page.locator(".switch label", has_text=product).locator("input").check()
+
+
+def type_into(field, text):
+    """In Firefox, `fill` appends to a number."""
+    field.select_text()
+    field.page.keyboard.type(text)
 
 
 def view(page):

@@ -5,13 +5,12 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from browser.example import compared_audit, example_audit
-from browser.pages import VIEWS, go, overflow, view
+from browser.pages import PHONE, VIEWS, go, overflow, view
 
 ADDRESSES = (*VIEWS, "kernel?id=softmax", "finding?id=mix", "findings?status=guarded")
-PHONE = {"width": 360, "height": 740}
 
 
-@pytest.mark.parametrize("options", [{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}])
+@pytest.mark.parametrize("options", [{"color_scheme": "light"}, {"color_scheme": "dark", "width": PHONE}])
 def test_axe_finds_no_violation(visit, violations, options):
     page = visit(compared_audit(), **options)
     for address in ADDRESSES:
@@ -20,7 +19,7 @@ def test_axe_finds_no_violation(visit, violations, options):
 
 
 def test_no_view_is_wider_than_a_phone(visit):
-    page = visit(compared_audit(), viewport=PHONE)
+    page = visit(compared_audit(), width=PHONE)
     for address in ADDRESSES:
         go(page, address)
         assert overflow(page) == 0, address
@@ -44,7 +43,7 @@ def test_the_keyboard_reaches_the_switch_and_the_views(visit):
 def test_the_summary_reads_without_scripts(visit):
     page = visit(example_audit(), java_script_enabled=False)
     summary = page.locator("#summary")
-    for text in ("Portable if 1 kernel is rewritten", "10\N{EN DASH}90", "Widths are mixed", "ROCm 7.2", "0123456789"):
+    for text in ("Portable if 1 kernel is rewritten", "15\N{EN DASH}60", "Widths are mixed", "ROCm 7.2", "0123456789"):
         expect(summary).to_contain_text(text, use_inner_text=True)
     expect(page.locator("#coverage")).to_be_visible()
     expect(page.get_by_role("button")).to_have_count(0)

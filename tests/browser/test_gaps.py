@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from browser.pages import go, overflow, view
+from browser.pages import PHONE, go, overflow, view
 from support import audit_sources
 from wavescope.model import Witness
 from wavescope.triage.baseline import compare
@@ -22,27 +22,19 @@ def audit():
     return audit
 
 
-def test_the_summary_leads_to_an_unknown_kernel_and_its_gap(visit, audit):
-    page = visit(audit)
-    expect(view(page)).to_contain_text("1 of 4 kernels is ready. 1 kernel is unknown.")
-    view(page).get_by_role("link", name="Unknown 1").click()
-    view(page).get_by_role("link", name="opaque").click()
-    expect(view(page).locator(".gaps li")).to_have_text(
-        "a.cu:2mystery is called, but is in neither the code that was read nor a known library"
-    )
-    go(page, "changes")
-    expect(view(page).locator(".gaps a")).to_have_text("opaque")
+def test_changes_name_the_newly_unknown_kernels(visit, audit):
+    expect(view(visit(audit, "changes")).locator(".gaps a")).to_have_text("opaque")
 
 
 def test_no_tick_makes_a_kernel_with_a_gap_ready(visit, audit):
     page = visit(audit, "plan")
     ready = page.locator("dd:has(#kernels-ready) > *")
     expect(ready).to_have_text(["1", "of 4; 1 unknown"])
-    for step in range(len(audit.effort["gfx942"].plan)):
-        page.locator(f"#step-{step + 1}").check()
+    for box in page.locator("#steps input").all():
+        box.check()
     expect(ready).to_have_text(["2", "of 4; 2 unknown"])
     page.get_by_role("link", name="Leaves 1 kernel unknown").click()
-    expect(page.locator("#kernel-rows a")).to_have_text("both")
+    expect(page.locator("#kernel-rows a.name")).to_have_text("both")
 
 
 def test_a_witness_is_given_in_words(visit, audit):
@@ -52,7 +44,7 @@ def test_a_witness_is_given_in_words(visit, audit):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_gaps_can_be_read_on_a_phone(visit, violations, audit, scheme):
-    page = visit(audit, color_scheme=scheme, viewport={"width": 360, "height": 700})
+    page = visit(audit, color_scheme=scheme, width=PHONE)
     for address in ("coverage", "kernel?id=a.cu::opaque"):
         go(page, address)
         expect(view(page)).to_contain_text("mystery is called")

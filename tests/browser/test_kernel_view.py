@@ -59,7 +59,7 @@ def test_a_large_graph_shows_the_worst_faults(visit):
 
 @pytest.mark.parametrize("width", [1280, 360])
 def test_the_whole_graph_fits_the_width_and_no_boxes_overlap(visit, width):
-    page = visit(large_kernel(), "kernel?id=gemm", viewport={"width": width, "height": 720})
+    page = visit(large_kernel(), "kernel?id=gemm", width=width)
     page.get_by_role("link", name="Draw 32 more").click()
     expect(boxes(page)).to_have_count(43)
     frames = page.locator("#graph rect").evaluate_all("all => all.map(each => each.getBoundingClientRect())")

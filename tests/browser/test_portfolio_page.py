@@ -40,12 +40,12 @@ def test_repositories_are_compared_for_each_target(visit):
 def test_a_repository_links_to_its_report_for_the_same_target(visit, tmp_path):
     (tmp_path / "large one.html").write_text(render_html(example_audit()), encoding="utf-8")
     page = visit(render_portfolio_html(portfolio("large%20one.html")), "target=gfx1250")
-    page.get_by_role("link", name="large").click()
+    page.get_by_role("link", name="large").first.click()
     expect(page.get_by_role("heading", name="Where to start on MI450")).to_be_visible()
 
 
 def test_the_page_is_accessible_on_a_phone(visit, violations):
-    page = visit(render_portfolio_html(portfolio("large.html")), viewport={"width": 360, "height": 740})
+    page = visit(render_portfolio_html(portfolio("large.html")), width=360)
     assert violations(page) == []
     assert overflow(page) == 0
 

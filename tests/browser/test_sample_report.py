@@ -2,25 +2,26 @@
 
 import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
 import wavescope
-from browser.pages import go, printed_pages, view
+from browser.pages import go, printed_pages
+from browser.project import sample
+from support import ROOT
 from wavescope.knowledge.targets import all_targets
 from wavescope.report import render
 from wavescope.report.html import render_html
 from wavescope.report.wording import figure
 
-SAMPLE = Path(__file__).parents[2] / "samples/tinyllm"
+SAMPLE = ROOT / "samples/tinyllm"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def audit():
-    return wavescope.audit(SAMPLE)
+    return sample()
 
 
 def test_the_totals_equal_those_of_the_json(visit, audit):
@@ -32,37 +33,27 @@ def test_the_totals_equal_those_of_the_json(visit, audit):
             for finding in saved["findings"]
             if target in finding["targets"] and finding["status"] == "open" and finding["confidence"] != "low"
         )
-        tiers = [effort["tiers"].get(tier, 0) for tier in ("ready", "mechanical", "rework", "rewrite")]
-        lines = figure(effort["total"]["lines"])
-        days = f"{figure(effort['low_days'])}\N{EN DASH}{figure(effort['high_days'])}"
-
+        lines = figure(effort["required"]["lines"])
+        days = figure(audit.rates.days(effort["required"]["lines"]))
+        totals = {"lines": lines, "silent": impacts["wrong-result"], **{k: v for k, v in effort["tiers"].items() if v}}
         card = page.locator(f".gpu[data-card={target}]")
-        expect(card.locator("[data-total]")).to_have_text([lines, *map(str, [impacts["wrong-result"], *tiers])])
-        expect(card.locator("[data-days]")).to_have_text(days)
+        for name, total in totals.items():
+            expect(card.locator(f"[data-total={name}]")).to_have_text(str(total))
+        expect(card.locator("[data-days]").first).to_have_text(days)
         go(page, f"findings?target={target}")
         expect(page.locator("#finding-tally")).to_have_text(f"{impacts.total()} findings")
         go(page, f"kernels?target={target}")
         expect(page.locator("#kernel-tally")).to_have_text(f"{len(saved['kernels'])} kernels")
         go(page, f"plan?target={target}")
-        expect(page.locator("#plan-totals b")).to_have_text([days, lines, str(tiers[0])])
+        expect(page.locator("#plan-totals b")).to_have_text([days, lines, str(effort["tiers"]["ready"])])
 
 
 def test_ticking_steps_in_order_follows_the_plans_own_curve(visit, audit):
-    page = visit(audit)
-    plan = audit.effort["gfx942"].plan
-    for count, step in enumerate(plan, 1):
-        go(page, "plan?done-gfx942=" + ".".join(map(str, range(1, count + 1))))
+    page = visit(audit, "plan")
+    for step in audit.effort["gfx942"].plan:
+        page.locator(f"#step-{step.id}").dispatch_event("click")
         expect(page.locator("#kernels-ready")).to_have_text(str(step.kernels_ready))
     expect(page.locator("#lines-left")).to_have_text("0")
-
-
-def test_every_kernel_opens(visit, audit):
-    page = visit(audit, "kernels")
-    addresses = page.locator("#kernel-rows a").evaluate_all("links => links.map(link => link.hash.slice(1))")
-    assert len(addresses) == len(audit.kernels)
-    for address in addresses:
-        go(page, address)
-        expect(view(page).locator(".box.root")).to_have_count(1)
 
 
 def test_without_excerpts_no_line_of_the_sample_is_left(audit):

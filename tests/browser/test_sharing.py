@@ -9,7 +9,9 @@ from playwright.sync_api import expect
 
 from browser.example import COMMIT, compared_audit, example_audit
 from browser.pages import VIEWS, go, overflow, view
+from browser.project import project
 from wavescope.model import Audit, Scope
+from wavescope.report import RenderOptions, render
 from wavescope.report.html import render_html
 from wavescope.report.html.links import source_links
 
@@ -52,7 +54,7 @@ def test_markup_in_any_text_stays_text(visit):
 
 def test_long_names_do_not_widen_the_page(visit):
     audit = with_suffix(compared_audit(), "W" * 300, {"name", "path", "excerpt", "message", "title", "against"})
-    page = visit(audit, viewport={"width": 360, "height": 740})
+    page = visit(audit, width=360)
     for address in (*VIEWS, "kernel?id=softmax", "finding?id=mix"):
         go(page, address)
         assert overflow(page) == 0, address
@@ -74,6 +76,19 @@ def test_without_excerpts_no_source_text_is_left():
     audit.kernels[0].targets["gfx942"].note = "Not ported (`in `#if SECRET` (line 3)`)."
     assert "SECRET" in render_html(audit)
     assert "SECRET" not in render_html(audit, excerpts=False)
+
+
+@pytest.mark.parametrize("format", ["html", "json"])
+def test_without_excerpts_a_real_report_has_no_source_and_no_mistyped_suppression(format):
+    quotes = ["Nightingale", "0, stream", ">>>(out)", "mystery(*p)", "%%laneid", "(scratch, bytes", "keep[threadIdx"]
+    whole, shared = (render(project(), format, RenderOptions(excerpts=each)) for each in (True, False))
+    assert [quote for quote in quotes if quote not in whole or quote in shared] == []
+    assert "src/sort.cu:13: suppression of an unknown rule" in shared
+
+
+def test_a_folder_is_titled_with_its_repository():
+    scope = Scope(name="attention", subfolder="ops/attention", web_url="https://example.org/team/demo.git")
+    assert "<title>Porting demo/ops/attention to" in render_html(example_audit(scope=scope))
 
 
 def test_without_excerpts_findings_still_have_a_place_a_reason_and_a_fix(visit):
@@ -123,6 +138,6 @@ def test_an_audit_with_only_the_fixed_fields_renders(visit):
     saved = {"targets": ["gfx942"], "findings": [finding], "kernels": [kernel], "coverage": {"files": 1}}
     page = visit(msgspec.json.decode(json.dumps(saved), type=Audit))
     expect(page.locator("[data-total]")).to_have_text(["45", "1", "0", "1", "0", "0"])
-    for address, text in {"plan": "1\N{EN DASH}2.3", "kernel?id=k": "Widen it.", "findings": "a.cu:7"}.items():
+    for address, text in {"plan": "Engineer-days left1.5", "kernel?id=k": "Widen it.", "findings": "a.cu:7"}.items():
         go(page, address)
         expect(view(page)).to_contain_text(text)

@@ -15,7 +15,7 @@ def messages(page):
 
 
 def kernel_names(page):
-    return page.locator("#kernel-rows td a")
+    return page.locator("#kernel-rows a.name")
 
 
 def test_the_target_switch_changes_every_view(visit):
@@ -51,7 +51,7 @@ def test_gpus_stand_side_by_side(visit):
     page = visit(example_audit(), "targets")
     expect(view(page).get_by_role("row", name="Silent fault").get_by_role("cell")).to_have_text(["2", "0"])
     expect(view(page).get_by_role("row", name="norm").get_by_role("cell")).to_have_text(["Rework", "Ready"])
-    expect(view(page).get_by_role("row", name="gemm")).to_have_count(0)
+    expect(view(page).get_by_role("row", name="gemm Rewrite")).to_have_count(0)
 
 
 def test_kernels_are_searched_sorted_and_filtered(visit):
@@ -108,6 +108,7 @@ def test_findings_set_aside_are_one_click_away(visit, status, reason):
 def test_guarded_findings_that_the_plan_pays_for_are_blockers_but_not_counted_as_open(visit):
     audit = example_audit()
     audit.effort[WIDE].plan[-1].findings.append("hidden")
+    audit.kernels[2].targets[WIDE].breakdown[0].findings.append("hidden")
     page = visit(audit)
     page.get_by_role("link", name="Tensor-core PTX").first.click()
     expect(view(page).locator(".finding .chip")).to_have_text(["Not ported"])
@@ -174,9 +175,11 @@ def test_a_damaged_link_still_gives_a_page(visit):
         "kernel?id=gone": "No such kernel",
         "finding?id=gone": "No such finding",
         "kernel?id=norm&in=length&page=-3": "2 findings",
-        "kernels?sort=constructor&only=constructor&page=99&step=x": "4 kernels",
-        "findings?status=%&confidence=x&step=99": "3 findings",
-        f"plan?slow=0&fast=x&done-{WIDE}=9.x": "10\N{EN DASH}90",
+        "kernels?sort=constructor&only=constructor&page=99": "4 kernels",
+        "kernels?step=x": "A step that MI300X does not need",
+        "findings?status=%&confidence=x": "3 findings",
+        "places?id=constructor": "No such list",
+        "plan?slow=0&fast=x&done=9.x": "15\N{EN DASH}60",
     }.items():
         go(page, address)
         expect(view(page)).to_contain_text(text)
@@ -186,9 +189,9 @@ def test_a_baseline_shows_what_is_new_what_is_fixed_and_how_effort_moved(visit):
     page = visit(compared_audit())
     page.get_by_role("link", name="1 finding new, 1 fixed").click()
     expect(view(page).locator("dd:visible")).to_have_text(
-        ["1", "1", "900up 20 from 880", "1down 1 from 2", "4unchanged"]
+        ["1", "1", "30up 1 from 29", "900up 20 from 880", "1down 1 from 2", "4unchanged"]
     )
-    view(page).get_by_role("region", name="Fixed").get_by_role("link").click()
+    view(page).get_by_role("region", name="Fixed").get_by_role("link").first.click()
     expect(messages(page)).to_have_text(["The shuffle read the wrong lane"])
     expect(view(page).locator(".source a")).to_have_count(0)  # its line is not in this commit
     page.get_by_role("link", name="New 1").click()

@@ -1,0 +1,17 @@
+"""Starts the machine's own browsers, for the browser tests and the report's benchmark."""
+
+import shutil
+
+_PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+ENGINES = tuple(_PROGRAMS)
+
+
+def find_browser(engine):
+    return next(filter(None, map(shutil.which, _PROGRAMS[engine])), None)
+
+
+def launch(playwright, engine, downloads=None):
+    options = {"executable_path": find_browser(engine), "downloads_path": downloads}
+    if engine == "firefox":  # this channel drives an unpatched Firefox, over WebDriver BiDi
+        return playwright.firefox.launch(**options, channel="moz-firefox")
+    return playwright.chromium.launch(**options, args=["--disable-gpu", "--disable-quic"])

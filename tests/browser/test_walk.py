@@ -1,0 +1,23 @@
+"""Every kernel, step and count of a real report, against the audit's JSON and the kernels' briefs."""
+
+import pytest
+
+from browser.pages import in_each_browser
+from browser.project import BALLOT_MENDED, audit_project, project, sample
+from browser.walk import wrong_counts, wrong_kernels, wrong_steps
+from wavescope.triage.baseline import compare
+
+
+@in_each_browser
+@pytest.mark.parametrize("audit", [sample, project])
+def test_every_kernel_and_step_is_as_in_the_json_and_the_brief(visit, audit):
+    page = visit(audit())
+    assert [*wrong_kernels(page, audit()), *wrong_steps(page, audit())] == []
+
+
+@in_each_browser
+def test_every_count_leads_to_as_many(visit):
+    audit = compare(
+        project(), audit_project(BALLOT_MENDED | {"src/pack.cu": "__global__ void old() { register int x; }"}), "main"
+    )
+    assert list(wrong_counts(visit(audit), audit, ["gfx1250", "gfx942"])) == []
