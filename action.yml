@@ -1,5 +1,5 @@
 name: wavescope
-description: Annotates a pull request with the CUDA code it adds that breaks on AMD GPUs.
+description: Annotates a pull request with the GPU code it adds that breaks on AMD GPUs.
 branding:
   icon: activity
   color: red

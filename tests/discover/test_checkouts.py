@@ -59,6 +59,6 @@ def test_an_empty_submodule_is_named(tmp_path, audited, named):
 
 
 def test_gpu_code_in_other_files_is_named(tmp_path):
-    holding = {"k.cuda": KERNEL, "k.cu.txt": KERNEL, "jit.py": f'SOURCE = """{KERNEL}"""', "t.py": "@triton.jit\n"}
-    write_tree(tmp_path, holding | {"a.cu": "", "README.md": KERNEL, "plain.py": "# calls a __global__ function"})
+    holding = {"k.cuda": KERNEL, "k.cu.txt": KERNEL, "jit.ipynb": KERNEL, "t.py.j2": "@triton.jit\n"}
+    write_tree(tmp_path, holding | {"a.cu": "", "README.md": KERNEL, "read.py": "@triton.jit\n"})
     assert reasons(discover(tmp_path)).keys() == holding.keys()

@@ -172,9 +172,9 @@ def test_a_template_is_read_around_its_markup(name, text):
     assert (note.path, audit.coverage.files) == (name, 1) and "template" in note.reason and ";" not in note.reason
 
 
-def test_cuda_in_a_string_is_named():
+def test_cuda_in_a_string_is_read():
     audit = audit_sources({"a.cpp": 'auto source = R"(\n__global__ void k() {})";\n'})
-    assert [note.reason for note in audit.coverage.partial] == ["the string on line 1 holds CUDA, which is not read"]
+    assert ([(kernel.id, kernel.line) for kernel in audit.kernels], audit.coverage.partial) == ([("a.cpp::k", 2)], [])
 
 
 @pytest.mark.parametrize("included", ["body.inc", "outer.inc"])

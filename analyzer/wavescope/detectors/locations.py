@@ -11,6 +11,7 @@ from wavescope.errors import WavescopeError
 from wavescope.model import Location
 from wavescope.model.occurrence import MOST_OCCURRENCES, Occurrence
 from wavescope.program import Site, SourceFile
+from wavescope.program.python_files import PythonFile
 
 _LONGEST_EXCERPT = 300
 _USUAL_CONTINUATION, _LONGEST_CONTINUATION = 4, 40  # lines
@@ -73,7 +74,9 @@ class Locator:
         file, owner = site.file, site.owner
         end, line, end_line = _end(site), site.line, _end_line(site)
         excerpt = self.excerpt(file, line)
-        statement = file.text(*file.statement_at(site.start, end)) if file.names else excerpt
+        statement = (
+            file.text(*file.statement_at(site.start, end)) if file.names or isinstance(file, PythonFile) else excerpt
+        )
         compact = "".join(statement.replace("\\\n", "").split())
         return Location(
             path=file.path,

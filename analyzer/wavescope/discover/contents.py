@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from wavescope.discover.kinds import GPU_SUFFIXES, SCRIPT_SUFFIXES, kind_of, rendered_name, suffix_of
+from wavescope.discover.kinds import GPU_SUFFIXES, NOTEBOOK_SUFFIX, kind_of, rendered_name, suffix_of
 from wavescope.discover.tree import read_regular_file
 from wavescope.errors import WavescopeError
 
@@ -43,17 +43,19 @@ def unread_gpu_code(file: Path) -> str | None:
     content = _text_of(file)
     for mark, language in _KERNEL_LANGUAGES.items():
         if mark in content:
-            return f"holds {language} kernels, which are not read"
+            return f"holds {language} kernels, but only C++ and .py files are read"
     if not _CUDA.search(content):
         return None
-    if suffix_of(file.name) in SCRIPT_SUFFIXES:
-        return "holds CUDA in strings, which is not read"
+    if suffix_of(file.name) == NOTEBOOK_SUFFIX:
+        return "a notebook with CUDA in it; export it to a .py file to audit it"
     return "holds CUDA, but has no source's suffix and no source includes it"
 
 
 def is_gpu_source(file: Path) -> bool:
     if suffix_of(rendered_name(file.name)) in (*GPU_SUFFIXES, "cuh"):
         return True
+    if kind_of(file.name) == "module":
+        return unread_gpu_code(file) is not None
     return kind_of(file.name) == "source" and bool(_CUDA.search(_text_of(file)))
 
 
@@ -61,7 +63,7 @@ def may_hold_gpu_sources(folder: Path) -> bool:
     """True also for a folder that is too large to search. What is installed in a Python environment does not count."""
     searched = 0
     for parent, folders, names in os.walk(folder):
-        if is_python_environment({*names, *folders}):
+        if is_python_environment(os.path.basename(parent), {*names, *folders}):
             folders.clear()
             continue
         folders[:] = sorted(set(folders) - TOOL_FOLDERS)
@@ -71,5 +73,5 @@ def may_hold_gpu_sources(folder: Path) -> bool:
     return False
 
 
-def is_python_environment(names: set[str]) -> bool:
-    return "pyvenv.cfg" in names or "conda-meta" in names
+def is_python_environment(folder: str, names: set[str]) -> bool:
+    return folder in ("site-packages", "dist-packages") or "pyvenv.cfg" in names or "conda-meta" in names

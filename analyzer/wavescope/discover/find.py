@@ -63,6 +63,7 @@ def _kind(root: Path, path: str) -> Kind | None:
 def _tree(root: Path, files: Collection[str], excludes: Sequence[str]) -> Tree:
     tree = Tree(root=root, excludes=excludes)
     lists = {"source": tree.sources, "ptx": tree.ptx_files, "other": tree.others}
+    lists |= {"module": tree.python_files, "requirements": tree.requirement_files}
     for on_disk in sorted(files, key=lambda path: (printable(path), path)):
         path = printable(on_disk)
         if path != on_disk:
@@ -71,4 +72,6 @@ def _tree(root: Path, files: Collection[str], excludes: Sequence[str]) -> Tree:
             tree.names_on_disk[path] = on_disk
         if kind := _kind(root, on_disk):
             lists.get(kind, tree.build_files).append(path)
+        if kind == "python":
+            tree.python_files.append(path)
     return tree

@@ -1,13 +1,15 @@
 """Tells from a file's name what it is."""
 
+import re
 from typing import Literal
 
-Kind = Literal["source", "ptx", "cmake", "make", "msbuild", "python", "other"]  # other: a source may include it
+# python: a setup.py, which is a module too. other: a source may include it.
+Kind = Literal["source", "ptx", "cmake", "make", "msbuild", "python", "module", "requirements", "other"]
 
 GPU_SUFFIXES = frozenset({"cu", "hip"})
 UNIT_SUFFIXES = GPU_SUFFIXES | {"c", "cc", "cpp", "cxx", "c++"}
 TEMPLATE_SUFFIXES = frozenset({"in", "j2", "jinja", "jinja2", "tmpl", "tpl", "template", "mako"})
-SCRIPT_SUFFIXES = frozenset({"py", "ipynb"})
+NOTEBOOK_SUFFIX = "ipynb"
 _HEADER_SUFFIXES = frozenset({"cuh", "h", "hh", "hpp", "hxx", "h++"})
 _FRAGMENT_SUFFIXES = frozenset({"inl", "inc", "cuinl", "ipp", "tpp", "tcc", "txx", "icc"})
 _SOURCE_SUFFIXES = UNIT_SUFFIXES | _HEADER_SUFFIXES | _FRAGMENT_SUFFIXES
@@ -20,10 +22,12 @@ _NO_CODE = frozenset(
         *("bin", "npy", "npz", "pt", "pth", "pkl", "h5", "onnx", "gguf", "safetensors"),
     }
 )
+_REQUIREMENTS = re.compile(r"requirements(?:[\w.-]*|/[\w./-]+)\.(?:txt|in)$")
 
 _BY_SUFFIX: dict[str, Kind | None] = {
     **dict.fromkeys(_SOURCE_SUFFIXES, "source"),
-    **dict.fromkeys(_NO_CODE | SCRIPT_SUFFIXES),
+    **dict.fromkeys(_NO_CODE | {NOTEBOOK_SUFFIX}),
+    "py": "module",
     "ptx": "ptx",
     "cmake": "cmake",
     "mk": "make",
@@ -53,6 +57,8 @@ def kind_of(path: str) -> Kind | None:
         return "make"
     if name.startswith("._"):  # the resource fork that macOS adds to archives
         return None
+    if name == "pyproject.toml" or _REQUIREMENTS.search(path):
+        return "requirements"
     if is_template(name) and suffix_of(rendered_name(name)) in _SOURCE_SUFFIXES:
         return "source"
     return _BY_NAME.get(name) or _BY_SUFFIX.get(suffix_of(name), "other")

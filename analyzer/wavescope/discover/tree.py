@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from wavescope import limits
+from wavescope.discover.embedded import Embedded
 from wavescope.errors import WavescopeError
 from wavescope.model import FileNote, VendoredLibrary
 
@@ -28,12 +29,16 @@ class Tree(Struct, kw_only=True):
     names_on_disk: dict[str, str] = {}  # for the paths that had to be escaped to be valid text
     overlay: Mapping[str, bytes] = {}  # contents in place of the disk's, so that a fix is audited before it is written
     python_files: list[str] = []
+    requirement_files: list[str] = []  # requirements.txt and its kin, and pyproject.toml
+    embedded: dict[str, Embedded] = {}  # by the path under which it is one of `sources`
 
     def file(self, path: str) -> Path:
         return Path(os.path.normpath(self.root / self.names_on_disk.get(path, path)))
 
     def read(self, path: str) -> bytes:
         """Raises a `WavescopeError` whose message is the cause alone, ready for a `FileNote`."""
+        if path in self.embedded:
+            return self.embedded[path].text.encode(errors="replace")
         if path in self.overlay:
             return self.overlay[path]
         return read_regular_file(self.root / self.names_on_disk.get(path, path))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wavescope.discover.checkout import Checkout, repository_top
 from wavescope.discover.contents import TOOL_FOLDERS, is_python_environment
 from wavescope.discover.ignore import Patterns, exclusions, gitignore_in, gitignores_above, is_ignored
-from wavescope.discover.kinds import SCRIPT_SUFFIXES, kind_of, suffix_of
+from wavescope.discover.kinds import NOTEBOOK_SUFFIX, kind_of, suffix_of
 from wavescope.discover.tree import obstacle_to_reading, unreadable
 
 
@@ -56,7 +56,7 @@ class Walk:
         except OSError as error:
             self._fail(folder.path.rstrip("/") or ".", unreadable(error))
             return []
-        if folder.path and (reason := _generated_folder(set(entries))):
+        if folder.path and (reason := _generated_folder(here.name, set(entries))):
             self.skipped[folder.path.rstrip("/")] = reason
             return []
         if ".git" in entries and here != folder.checkout.top:
@@ -79,13 +79,13 @@ class Walk:
         return below
 
     def _take(self, entry: os.DirEntry[str], folder: _Folder) -> _Folder | None:
-        path, kind, is_folder = folder.path + entry.name, kind_of(entry.name), os.path.isdir(entry)
+        path, kind, is_folder = folder.path + entry.name, kind_of(folder.path + entry.name), os.path.isdir(entry)
         shown = f"{path}/" if is_folder else path
-        if not (is_folder or kind or suffix_of(path) in SCRIPT_SUFFIXES) or is_ignored(self._excludes, shown):
+        if not (is_folder or kind or suffix_of(path) == NOTEBOOK_SUFFIX) or is_ignored(self._excludes, shown):
             return None
         ignored = folder.is_ignored or is_ignored(folder.ignores, shown)
         if ignored and not folder.checkout.tracks(self._root / path):
-            if (is_folder or kind == "source") and not entry.is_symlink():
+            if (is_folder or kind in ("source", "module")) and not entry.is_symlink():
                 self.ignored.append(path)
         elif entry.is_symlink():
             if is_folder or kind not in (None, "other"):
@@ -145,8 +145,8 @@ class Walk:
                 self._add(link, status)
 
 
-def _generated_folder(names: set[str]) -> str | None:
-    if is_python_environment(names):
+def _generated_folder(name: str, names: set[str]) -> str | None:
+    if is_python_environment(name, names):
         return "a Python environment"
     if "CMakeCache.txt" in names and "CMakeLists.txt" not in names:
         return "a CMake build folder"

@@ -45,7 +45,8 @@ class Stubs:
 
     def has_work(self, node: Node) -> bool:
         """In NVIDIA's build."""
-        return self._effects.does_work(self._effects.body(node, _view(node, None)))
+        is_python = node in self._program.python.definitions
+        return is_python or self._effects.does_work(self._effects.body(node, _view(node, None)))
 
     def _is_stub(self, node: Node) -> bool:
         if node.kind == "macro" or node.generated or all(part.branch == NO_BRANCH for part in node.facts.references):

@@ -1,6 +1,5 @@
 """Turns a file's text into its facts."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from wavescope import limits
@@ -18,7 +17,6 @@ from wavescope.syntax.templates import without_markup
 from wavescope.syntax.words import identifiers
 
 _NEVER_IN_CODE = "@`\x1b"  # the last starts a terminal's colour code
-_KERNEL_HEAD = re.compile(r"__global__\s+(?:void|__launch_bounds__)\b")
 
 
 def extract_template_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
@@ -46,12 +44,6 @@ def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
         suppressions=[_comment(code, start, comment) for start, comment in masked.comments.items()],
         problems=[Problem("syntax", reason) for reason in dict.fromkeys(masked.problems + directives.problems)],
     )
-    if "__global__" in facts.literals.joined:
-        kernels = [start for start, literal in masked.strings.items() if _KERNEL_HEAD.search(literal)]
-        if kernels:
-            line = _line(code, kernels[0])
-            reason = f"the string on line {line} holds CUDA, which is not read"
-            facts.problems.append(Problem("code-in-string", reason, line))
     if reason := _beyond_limits(code):
         facts.problems.append(Problem("syntax", f"{reason}; only rules that read tokens were applied"))
         return facts

@@ -13,7 +13,6 @@ CallStyle = Literal["free", "member"]
 ProblemKind = Literal[
     "syntax",  # any of the file's code may have been misread
     "large-function",
-    "code-in-string",
 ]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from wavescope.decoding import decode
 from wavescope.discover import Tree
-from wavescope.discover.kinds import SCRIPT_SUFFIXES, is_template, suffix_of
+from wavescope.discover.kinds import is_template
 from wavescope.errors import WavescopeError
 from wavescope.knowledge.fixes import source_table
 from wavescope.program import SourceFile
@@ -46,7 +46,9 @@ class Sources:
             return "lies outside the audited folder"
         if not source_table().foreign_folders.isdisjoint(path.lower().split("/")[:-1]):
             return "is another project's code"
-        if is_template(path) or suffix_of(path) in SCRIPT_SUFFIXES:
+        if path in self._tree.embedded:
+            return "is CUDA in a string"
+        if is_template(path):
             return "is compiled from another place, where the header would not be found"
         file = self._tree.file(path)
         return "is reached through a link" if os.path.realpath(file) != str(file) else ""

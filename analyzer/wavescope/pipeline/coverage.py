@@ -17,8 +17,12 @@ _MOST_UNRESOLVED = 100
 
 def describe_coverage(context: Context, facts: TreeFacts, detected: Detected, findings: list[Finding]) -> Coverage:
     program, tree = context.program, context.tree
-    read = [path for path in tree.sources if path in facts.surveys]
-    functions = [node for file in program.files for node in file.functions]
+    read = [path for path in tree.sources if path in facts.surveys and path not in tree.embedded]
+    python = program.python.facts
+    concerned = {file.path for file in program.files}.intersection(read).union(
+        python.files.keys() & set(tree.python_files)
+    )
+    functions = [node for file in (*program.files, *program.python.files.values()) for node in file.functions]
     problems = [FileNote(path=file.path, reason=each.reason) for file in program.files for each in file.facts.problems]
     parsed = {node: detected.error_lines[node.id] for node in functions if node.id in detected.error_lines}
     launches = [launch for launch in program.graph.launch_sites if not launch.site.file.external]
@@ -28,15 +32,17 @@ def describe_coverage(context: Context, facts: TreeFacts, detected: Detected, fi
     locator, unresolved = context.shared(shared_locator), _unresolved_calls(context)
     calls = {(call.name, call.site.owner): call.site for call in context.shared(unknown_calls)}
     return Coverage(
-        files=len(read) + len(tree.ptx_files),
-        skipped=_by_file([*tree.skipped, *facts.skipped]),
-        partial=_by_file([*problems, *_syntax_errors(parsed), *detected.partial, *lost, *context.build.unread]),
-        failed=_by_file([*unreadable, *facts.skipped, *lost]),
+        files=len(read) + python.read + len(tree.ptx_files),
+        skipped=_by_file([*tree.skipped, *facts.skipped, *python.skipped, *python.failed]),
+        partial=_by_file(
+            [*problems, *python.partial, *_syntax_errors(parsed), *detected.partial, *lost, *context.build.unread]
+        ),
+        failed=_by_file([*unreadable, *facts.skipped, *python.failed, *lost]),
         vendored=tree.vendored,
         not_built=_by_file(FileNote(path=path, reason=why) for path, why in context.build.not_built.items()),
         guarded_out=guarded_out(program, context.shared(shared_effects), context.targets, findings),
-        lines=sum(facts.surveys[path].lines for path in read),
-        host_only_files=len(read) - len(program.files),
+        lines=sum(facts.surveys[path].lines for path in read) + python.lines,
+        host_only_files=len(read) + python.read - len(concerned),
         functions=len(functions),
         functions_parsed=len(parsed),
         functions_parsed_cleanly=sum(not line for line in parsed.values()),

@@ -104,7 +104,11 @@ def _needed_files(repository: Repository, audited: Path, sources: set[Path]) -> 
         return (
             name != ".gitignore"
             and kind_of(path) is not None
-            and (path.startswith(prefix) or suffix_of(path) not in UNIT_SUFFIXES)
+            and (
+                path.startswith(prefix)
+                or name == "__init__.py"
+                or not (suffix_of(path) in UNIT_SUFFIXES or kind_of(path) == "module")
+            )
         )
 
     return is_needed
@@ -124,7 +128,9 @@ def _ignored(repository: Repository, audited: Path, sources: set[Path]) -> Itera
 def _untracked(repository: Repository, audited: Path, settings: Settings, sources: set[Path]) -> Iterator[Path]:
     tracked = {repository.root / path for path in repository.tracked()}
     tree = discover(audited, settings.excludes, settings.include_dirs)
-    for file in sources.union(map(tree.file, (*tree.sources, *tree.ptx_files, *tree.build_files))):
+    for file in sources.union(
+        map(tree.file, (*tree.sources, *tree.ptx_files, *tree.build_files, *tree.python_files, *tree.requirement_files))
+    ):
         if tracked.isdisjoint((file, *file.parents)):
             yield file
 
@@ -137,7 +143,7 @@ def _audit_snapshot(snapshot: Snapshot, audited: Path, settings: Settings, progr
     if not path.exists() or path.is_dir() != audited.is_dir():
         return None
     tree = discover(path, settings.excludes, include_dirs)
-    if not tree.sources and not tree.ptx_files:
+    if not (tree.sources or tree.ptx_files or set(tree.python_files) - set(tree.build_files)):
         return None
     settings = replace(settings, include_dirs=include_dirs)
     try:

@@ -18,12 +18,14 @@ from wavescope.knowledge.rules import load_rule
 from wavescope.knowledge.targets import Target, version_text, within_releases
 from wavescope.model import ANALYSIS_VERSION, Audit, RuleInfo, TargetInfo
 from wavescope.pipeline.coverage import describe_coverage
+from wavescope.pipeline.embedded import add_embedded, on_real_lines, without_repeats
 from wavescope.pipeline.entry import Reach, check_entries, resolve_entries
 from wavescope.pipeline.fixable import plan_fixes
 from wavescope.pipeline.repeated_launches import add_repeated_launches
 from wavescope.pipeline.scope import describe_scope
 from wavescope.pipeline.structure import describe_functions, describe_kernels
 from wavescope.program import Program
+from wavescope.python.collection import collect_python
 from wavescope.runtime.cache import Cache
 from wavescope.runtime.cores import available_cores
 from wavescope.settings import Settings
@@ -68,6 +70,8 @@ def run_audit(
         tree.overlay, tree.sources = overlay, sorted({*tree.sources, *overlay})
     cache, jobs = cache or Cache.open(settings.cache), settings.jobs or available_cores()
     build = read_build(tree, cache)
+    python = collect_python(tree, settings.targets, settings.entries, cache)
+    add_embedded(tree, build, python)
     facts = collect_facts(
         tree,
         [*settings.include_dirs, *build.include_dirs],
@@ -77,20 +81,23 @@ def run_audit(
         every_file=bool(settings.entries),
         progress=partial(progress, "Parsing"),
     )
-    if not facts.surveys and not tree.ptx_files:
+    if not (facts.surveys or tree.ptx_files or python.uses or set(tree.python_files) - set(tree.build_files)):
         causes = "".join(f"; {note.path}: {note.reason}" for note in [*tree.skipped, *facts.skipped][:1])
-        raise WavescopeError(f"{path}: no CUDA, HIP or C++ source files to audit{causes}")
+        raise WavescopeError(f"{path}: no CUDA, HIP, C++ or Python source files to audit{causes}")
     if on_read:
-        for source in facts.surveys:
+        for source in facts.surveys.keys() - tree.embedded.keys():
             on_read(tree.file(source))
-    program = Program(facts, build, settings)
-    reach = Reach(program, resolve_entries(settings.entries, program)) if settings.entries else None
+    program = Program(facts, build, settings, python)
+    reach = (
+        Reach(program, resolve_entries(settings.entries, program), tree.embedded.values()) if settings.entries else None
+    )
     entry_warnings = check_entries(settings.entries, reach, program) if reach else []
     in_scope = reach.holds if reach else lambda site: True
     context = Context(program, tree, build, settings, cache, jobs, partial(progress, "Following values"), in_scope)
     detected = detect(context)
-    add_repeated_launches(detected.findings, context)
-    findings, suppression_warnings = apply_suppressions(detected.findings, context)
+    findings = without_repeats(detected.findings, context)
+    add_repeated_launches(findings, context)
+    findings, suppression_warnings = apply_suppressions(findings, context)
     coverage = describe_coverage(context, facts, detected, findings)
     mark_statement_lines(findings, program)
     assign_fingerprints(findings)
@@ -125,7 +132,7 @@ def run_audit(
         audit.scope.functions = sorted(node.id for node in reach.nodes)
         reach.trim_inventories(audit)
     cache.trim()
-    return audit
+    return on_real_lines(audit, tree)
 
 
 def _version_warnings(settings: Settings) -> list[str]:

@@ -17,6 +17,7 @@ def describe_kernels(context: Context) -> list[Kernel]:
             path=kernel.file.path,
             line=kernel.line,
             end_line=kernel.end_line,
+            language=context.program.python.language(kernel),
             launches=[
                 Launch(
                     path=site.file.path,
@@ -29,7 +30,7 @@ def describe_kernels(context: Context) -> list[Kernel]:
                 for site, launcher, _ in graph.launches(kernel)
             ],
         )
-        for kernel in context.program.kernels
+        for kernel in graph.kernels
     ]
 
 

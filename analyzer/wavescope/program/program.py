@@ -12,16 +12,20 @@ from wavescope.program.generated import add_generated_functions
 from wavescope.program.graph import CallGraph
 from wavescope.program.liveness import State
 from wavescope.program.preprocessor import Preprocessor
+from wavescope.program.python_files import PythonPart
 from wavescope.program.source import Node, PackedFile, Site, SourceFile
 from wavescope.program.symbols import Symbols
 from wavescope.program.views import NVIDIA_DEVICE, View
 from wavescope.program.visibility import Visibility
+from wavescope.python.schema import PythonFacts
 from wavescope.runtime.cache import cache_key
 from wavescope.settings import Settings
 
 
 class Program:
-    def __init__(self, facts: TreeFacts, build: BuildKnowledge, settings: Settings) -> None:
+    def __init__(
+        self, facts: TreeFacts, build: BuildKnowledge, settings: Settings, python: PythonFacts | None = None
+    ) -> None:
         self.attributes = facts.attributes
         self.by_path = _link_files(facts)
         everything = list(self.by_path.values())
@@ -39,9 +43,13 @@ class Program:
         self.symbols = Symbols(everything, self.visibility)
         builder = EdgeBuilder(everything, self.symbols, self.preprocessor)
         builder.build()
-        self.nodes = {node.id: node for file in everything for node in _with_ids(file)}
+        self.python = PythonPart(python or PythonFacts())
+        self.by_path |= self.python.files
+        self.nodes = {node.id: node for file in self.by_path.values() for node in _with_ids(file)}
         self.kernels = [node for file in self.files for node in file.functions if node.kind == "kernel"]
-        self.graph = CallGraph(builder.edges, builder.launches, self.kernels)  # with every `#if` branch
+        # With every `#if` branch. Unlike `files` and `kernels`, it has the Python too.
+        edges, launches = builder.edges | self.python.edges(), [*builder.launches, *self.python.launches()]
+        self.graph = CallGraph(edges, launches, self.kernels + self.python.kernels)
         self._graphs: dict[tuple[int, int], CallGraph] = {}
         self._used_macros: dict[tuple[Node, Target | None], bool] = {}
 
@@ -56,6 +64,8 @@ class Program:
     def state(self, site: Site, target: Target | None) -> State:
         """Whether the build for a target (None: NVIDIA's) sees a place, in the pass for which its function is meant."""
         file, owner = site.file, site.owner
+        if target and self.python.guard(owner, target.id):
+            return State.DEAD
         branch, views = file.branch_at(site.start), passes(owner, target)
         state = self.preprocessor.branch_state(file, branch, views[0])
         if state != State.LIVE and len(views) > 1:
@@ -73,7 +83,8 @@ class Program:
     def guard(self, site: Site, target: Target) -> str:
         """Why a place is not live."""
         reasons = (self.preprocessor.guard_at(site.file, site.start, view) for view in passes(site.owner, target))
-        return next(filter(None, reasons), "in a macro that the AMD build never uses")
+        unused = "in a macro that the AMD build never uses"
+        return self.python.guard(site.owner, target.id) or next(filter(None, reasons), unused)
 
     def _is_used(self, macro: Node, target: Target | None) -> bool:
         """False only if the macro has uses and the build sees none of them."""

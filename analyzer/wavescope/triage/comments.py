@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wavescope.decoding import decode
 from wavescope.discover import Tree
@@ -11,6 +12,7 @@ from wavescope.errors import WavescopeError
 from wavescope.facts.schema import Comment
 from wavescope.model import Location
 from wavescope.program import Program, SourceFile
+from wavescope.triage.hosts import HostLines
 from wavescope.triage.selectors import selected_rules, unknown_rule
 
 _MARK = "wavescope:"
@@ -39,6 +41,18 @@ class Suppression(Struct):
 class Comments(Struct):
     by_path: dict[str, list[Suppression]] = {}
     warnings: list[str] = []
+    hosts: HostLines | None = None  # if the tree has CUDA in strings
+
+    def at(self, rule: str, place: Location) -> list[Suppression]:
+        """A place in a string is also covered by the comments of the file that holds the string."""
+        places = [place, *([written] if (written := self.written(place)) is not place else [])]
+        return [each for at in places for each in self.by_path.get(at.path, ()) if each.covers(rule, at)]
+
+    def written(self, place: Location) -> Location:
+        if not (self.hosts and self.hosts.holds(place.path)):
+            return place
+        path, line, _ = self.hosts.position(place.path, place.line, place.column)
+        return replace(place, path=path, line=line, end_line=line)
 
     def add(self, path: str, comment: Comment, lines: range) -> None:
         match = _SUPPRESSION.search(comment.text.removesuffix("*/"))
@@ -60,11 +74,14 @@ class Comments(Struct):
 
 
 def read_comments(program: Program, tree: Tree) -> Comments:
-    comments = Comments()
+    comments = Comments(hosts=HostLines(tree) if tree.embedded else None)
     for file in program.files:
         for comment in file.facts.suppressions:
             comments.add(file.path, comment, _lines_covered(file, comment))
-    for path in (*tree.build_files, *tree.ptx_files):
+    for file in program.python.files.values():
+        for comment in file.facts.suppressions:
+            comments.add(file.path, comment, _python_lines_covered(file, comment))
+    for path in (each for each in (*tree.build_files, *tree.ptx_files) if each not in program.python.files):
         for comment, line in _plain_comments(tree, path):
             comments.add(path, comment, range(line, line + 1))
     return comments
@@ -89,6 +106,21 @@ def _lines_around(file: SourceFile, line: int, first: int, last: int) -> range:
     start, _ = file.statement_at(first, first + 1)
     _, end = file.statement_at(last, last + 1)
     return range(file.line_of(start), file.line_of(max(end - 1, last)) + 1)
+
+
+def _python_lines_covered(file: SourceFile, comment: Comment) -> range:
+    """The function whose head or decorator the comment is on or above; otherwise that line's statement."""
+    for line in [comment.line] if comment.trailing else range(comment.end_line, len(file.line_starts)):
+        start = file.line_starts[line - 1]
+        text = file.code[start : file.line_starts[line] - 1]
+        if text.strip():
+            first = start + len(text) - len(text.lstrip())
+            if (owner := file.owner_at(first)) and first < owner.facts.body_start:
+                return range(file.line_of(owner.start), owner.end_line + 1)
+            start, end = file.statement_at(first, first + 1)
+            is_inside = file.line_of(start) < line  # of a long call or list, whose other lines may hold other faults
+            return range(line, line + 1 if is_inside else file.line_of(max(end - 1, first)) + 1)
+    return range(0)
 
 
 def _plain_comments(tree: Tree, path: str) -> Iterator[tuple[Comment, int]]:

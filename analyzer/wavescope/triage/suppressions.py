@@ -43,7 +43,7 @@ def _covers_live_code(suppression: Suppression, context: Context) -> bool:
 
 class Covers:
     def __init__(self, comments: Comments, settings: Settings) -> None:
-        self._comments = comments.by_path
+        self._comments = comments
         self._ignored = dict.fromkeys(settings.ignored_rules, "the configuration switches this rule off")
         self._overrides = [(exclusions(override.paths), override) for override in settings.overrides]
         self._ignored_by_path: dict[str, dict[str, str]] = {}
@@ -53,11 +53,11 @@ class Covers:
         if suppressions:
             narrowest = min(suppressions, key=lambda each: (each.lines is None, len(each.lines or ())))
             return Cover(narrowest.reason, narrowest.lines is not None)
-        reason = self._ignored_in(place.path).get(rule)
+        reason = self._ignored_in(self._comments.written(place).path).get(rule)
         return Cover(reason, False) if reason else None
 
     def comments_at(self, rule: str, place: Location) -> list[Suppression]:
-        return [each for each in self._comments.get(place.path, ()) if each.covers(rule, place)]
+        return self._comments.at(rule, place)
 
     def _ignored_in(self, path: str) -> dict[str, str]:
         if path not in self._ignored_by_path:

@@ -32,7 +32,7 @@ class WorkTree:
     @cached_property
     def _discovered(self) -> set[str]:
         tree = discover(self._audited, self._settings.excludes, self._settings.include_dirs)
-        return {*tree.sources, *tree.ptx_files, *tree.build_files}
+        return {*tree.sources, *tree.ptx_files, *tree.build_files, *tree.python_files, *tree.requirement_files}
 
     def _without_spaces(self, path: str) -> list[str]:
         return ["".join(line.split()) for line in read_lines(self.folder / path)]

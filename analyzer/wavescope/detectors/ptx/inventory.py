@@ -5,6 +5,7 @@ from collections import Counter
 from wavescope.detectors.detection import Context
 from wavescope.detectors.findings import shared_locator
 from wavescope.detectors.ptx.analysis import Statement, statements_in_scope
+from wavescope.detectors.python.inline_assembly import python_statements
 from wavescope.knowledge.ptx import Family, hardness
 from wavescope.model import PtxReplacement, PtxUse
 
@@ -14,7 +15,7 @@ _MOST_INSTRUCTIONS = 20  # CUTLASS spells `wgmma` in two thousand ways
 def ptx_inventory(context: Context) -> list[PtxUse]:
     """Hardest first."""
     by_family: dict[str, tuple[Family, list[Statement]]] = {}
-    for statement in statements_in_scope(context):
+    for statement in (*statements_in_scope(context), *python_statements(context)):
         if family := statement.family:
             by_family.setdefault(family.id, (family, []))[1].append(statement)
     ordered = sorted(by_family.values(), key=lambda entry: -hardness(entry[0]))

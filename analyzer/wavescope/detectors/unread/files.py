@@ -11,7 +11,7 @@ from wavescope.program import Site
 @detector()
 def large_functions(context: Context) -> Iterator[Unchecked]:
     for node in context.program.nodes.values():
-        if node.kind != "macro" and node.end - node.start > limits.MAX_FUNCTION_BYTES:
+        if node.kind != "macro" and node.file.names and node.end - node.start > limits.MAX_FUNCTION_BYTES:
             size = f"{limits.MAX_FUNCTION_BYTES >> 10} KiB"
             reason = f"`{node.name}` is over {size}, so only rules that read tokens were applied to it"
             yield Unchecked("budget", Site(node.file, node.facts.name_start, node.facts.name_start + 1), reason)

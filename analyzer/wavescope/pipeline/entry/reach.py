@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import structs
 
+from wavescope.discover.embedded import Embedded
 from wavescope.model import Audit, CallStep, Finding, Kernel, Location
 from wavescope.program import Node, Program, Site, SourceFile
 from wavescope.syntax.words import identifiers
@@ -14,20 +15,35 @@ _FAULTS_OF_A_KERNEL = ("warp", "arch")  # a shared constant or helper may be wro
 class Reach:
     """The functions that the entries call or launch, in any `#if` branch, and the declarations that those name."""
 
-    def __init__(self, program: Program, entries: Iterable[Node]) -> None:
+    def __init__(self, program: Program, entries: Iterable[Node], embedded: Iterable[Embedded]) -> None:
         self._program = program
         self.nodes: set[Node] = set()
         self._declarations: dict[SourceFile, dict[int, int]] = {}  # start and end
         self._looked_up: set[tuple[SourceFile, str]] = set()
-        pending = list(entries)
-        while pending:
-            if (node := pending.pop()) not in self.nodes:
-                self.nodes.add(node)
-                pending += [*program.graph.callees(node), *self._follow_names(node.names, node.file)]
-        kernels = [kernel for kernel in program.kernels if kernel in self.nodes]
+        self._files: set[SourceFile] = set()
+        self._add(entries)
+        for source in (each for each in embedded if each.host not in program.python.files):
+            host, file, start = (
+                program.by_path.get(source.host),
+                program.by_path.get(source.path),
+                source.runs[-1].offset,
+            )
+            if host and file and self.holds(Site(host, start, start + 1)):
+                self._add(file.functions)
+        kernels = [kernel for kernel in program.graph.kernels if kernel in self.nodes]
         self.kernels = frozenset(kernel.id for kernel in kernels)
         self._launchers = {launcher for kernel in kernels for launcher in program.graph.launchers(kernel)}
         self._files = {node.file for node in self.nodes} | self._declarations.keys()
+        if any(node in program.python.definitions or "#" in node.file.path for node in self.nodes) or not self.nodes:
+            paths = {path for entry in program.python.facts.entries.values() for path in entry.modules}
+            self._files.update(file for path, file in program.python.files.items() if path in paths)
+
+    def _add(self, nodes: Iterable[Node]) -> None:
+        pending = list(nodes)
+        while pending:
+            if (node := pending.pop()) not in self.nodes:
+                self.nodes.add(node)
+                pending += [*self._program.graph.callees(node), *self._follow_names(node.names, node.file)]
 
     def _follow_names(self, names: frozenset[str], file: SourceFile) -> Iterator[Node]:
         """Notes the declarations behind the names, and yields the functions and macros that those name in turn."""
@@ -53,8 +69,8 @@ class Reach:
     def holds(self, site: Site) -> bool:
         if owner := site.owner:
             return owner in self.nodes
-        if site.file.directive_at(site.start):
-            return site.file in self._files  # an #include or an #if decides whether the file builds at all
+        if site.file.directive_at(site.start) or site.file.path in self._program.python.files:
+            return site.file in self._files  # an #include, an #if or an import decides whether the file builds at all
         return any(start <= site.start < end for start, end in self._declarations.get(site.file, {}).items())
 
     def only(self, kernels: Sequence[Kernel]) -> list[Kernel]:

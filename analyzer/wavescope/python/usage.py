@@ -1,0 +1,378 @@
+"""Who uses a function, a class or a module, and so on which platforms a piece of code runs."""
+
+import ast
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import takewhile
+from operator import is_not
+from typing import NamedTuple
+
+from wavescope import limits
+from wavescope.knowledge.python import python_table
+from wavescope.python.expressions import reads_like_a_guard
+from wavescope.python.modules import Block, Module, Scope, Site, name_of, targets_of, variable_of
+from wavescope.python.objects import Objects
+from wavescope.python.project import Project
+from wavescope.python.values import (
+    EVERYWHERE,
+    FREE,
+    OPAQUE,
+    Alternative,
+    Arguments,
+    Defined,
+    Entries,
+    Env,
+    Frame,
+    Lambda,
+    Platforms,
+    Values,
+    elements,
+    only,
+    union,
+    where,
+)
+
+_LONGEST_QUOTE = 60
+_ASKS_ONLY_THE_TYPE = ("isinstance", "issubclass")
+
+
+class Reference(NamedTuple):
+    site: Site
+    on: int  # where the name there means the definition
+
+
+class Presence(NamedTuple):
+    on: int
+    guard: str = ""  # what keeps an AMD GPU away, or leaves it in doubt
+
+    def within(self, other: "Presence") -> "Presence":
+        return Presence(self.on & other.on, self.guard or other.guard)
+
+
+class Usage(Objects):
+    """It searches much of a large tree, so it follows only what may be a guard."""
+
+    def __init__(self, project: Project, platforms: Platforms) -> None:
+        super().__init__(project, platforms)
+        self._caller_levels = 0
+        self.launches: dict[Scope, list[Reference]] = {}  # by kernel; each site is the call
+        self.namers = cache(self._namers)
+        self._references_in = cache(self._find_references)
+        self._home = cache(self._by_path)
+        self._guards: dict[ast.expr, bool] = {}
+        self._runs: dict[Scope, Presence] = {}
+
+    @property
+    def guards(self) -> "Usage":
+        return self
+
+    def _namers(self, scope: Scope) -> list[tuple[Module, str]]:
+        """The files that may name a definition, each with what it is called there. Tests come last."""
+        is_global = scope.parent is scope.module.top
+        found = self.project.namers(scope.module, scope.name) if is_global else [(scope.module, scope.name)]
+        return sorted(found, key=lambda each: each[0].is_test and each[0] is not scope.module)
+
+    def references(self, scope: Scope) -> Iterator[Reference]:
+        """A test's do not count for the code that it tests."""
+        for module, name in self.namers(scope):
+            if scope.module.is_test or not module.is_test:
+                yield from self._references_in(scope, module, name)
+
+    def _find_references(self, scope: Scope, module: Module, name: str) -> list[Reference]:
+        found = []
+        within = scope.parent if scope.parent and scope.parent.is_function else None
+        for site in module.mentions(name, within):
+            if isinstance(site.node, ast.Name | ast.Attribute) and scope not in site.scope.enclosing():
+                values = self.value_at(site) if _is_a_use(site) else ()
+                if on := where(x for x in values if isinstance(x.value, Defined) and x.value.scope is scope):
+                    found.append(Reference(site, self.platforms.surely(on)))
+        return found
+
+    def passed(self, scope: Scope, name: str) -> Values:
+        if tuned := self.tuned(scope, name):
+            return tuned
+        if not self.follows(scope, name):
+            return FREE
+        if self._caller_levels >= limits.MAX_PYTHON_CALLER_LEVELS:
+            return OPAQUE
+        self._caller_levels += 1
+        try:
+            return self._from_callers(scope, name)
+        finally:
+            self._caller_levels -= 1
+
+    def follows(self, function: Scope, parameter: str) -> bool:
+        is_on_device = python_table().is_device_decorator(name_of(each.node) for each in function.decorators)
+        return is_on_device or bool(python_table().guard_pattern.search(parameter))
+
+    def test(self, node: ast.expr, env: Env) -> tuple[int, int]:
+        return super().test(node, env) if self.may_be_a_guard(node, env) else (EVERYWHERE, EVERYWHERE)
+
+    def may_be_a_guard(self, node: ast.expr, env: Env) -> bool:
+        """What a test of an object's fields or items decides is seldom the vendor."""
+        if node not in self._guards:
+            is_plain = not any(isinstance(each, ast.Attribute | ast.Subscript) for each in ast.walk(node))
+            self._guards[node] = is_plain or reads_like_a_guard(node, env.frame.scope.module)
+        return self._guards[node]
+
+    def _from_callers(self, scope: Scope, name: str) -> Values:
+        calls, is_handed_on = [*self.launches.get(scope, ())], False
+        callee = scope.parent if scope.name == "__init__" and scope.parent else scope
+        for site, on in self.references(callee):
+            if call := site.call():
+                calls.append(Reference(call, on))
+            is_handed_on |= not (call or scope in self.launches)
+            if len(calls) > limits.MAX_PYTHON_CALLERS:
+                break
+        calls = [each for each in calls if not each.site.scope.module.is_test] or calls
+        found = list(OPAQUE if is_handed_on or calls[limits.MAX_PYTHON_CALLERS :] else () if calls else FREE)
+        found += () if calls else self.default(scope, name)
+        for site, on in calls[: limits.MAX_PYTHON_CALLERS]:
+            found += only(self.given(scope, name, self.arguments_at(site)), on & self.guards.presence(site).on)
+        return union(found) or OPAQUE
+
+    def arguments_at(self, call: Site) -> Arguments:
+        assert isinstance(call.node, ast.Call)
+        return self.arguments(call.node, self.env_at(call))
+
+    def tuning(self, kernel: Scope, decorator: str, parameter: str) -> Iterator[tuple[Site, Values]]:
+        for site in kernel.decorators:
+            if isinstance(site.node, ast.Call) and decorator in name_of(site.node):
+                yield site, self.arguments_at(site).get(parameter, 0)
+
+    def tuned(self, kernel: Scope, name: str) -> Values:
+        """What its autotune configurations and its heuristics give for a parameter or an option."""
+        found: list[Alternative] = []
+        tables = [elements(configs) for _, configs in self.tuning(kernel, "autotune", "configs")]
+        for table in (*tables, *(values for _, values in self.tuning(kernel, "heuristics", "values"))):
+            for value, on, *_ in table:
+                for each in value.entries.get(name, ()) if isinstance(value, Entries) else ():
+                    if isinstance(rule := each.value, Lambda):
+                        bound = {parameter.arg: FREE for parameter in rule.node.args.args}
+                        found += only(self.evaluate(rule.node.body, rule.env.binding(bound)), on)
+                    else:
+                        found += only([each], on)
+        return union(found)
+
+    def only_on(self, on: int, reason: str) -> Presence:
+        return Presence(on, reason if ~on & self.platforms.amd else "")
+
+    def presence(self, site: Site) -> Presence:
+        """Where a place may run."""
+        local = self.condition(site)
+        return local.within(self.runs(site.scope)) if local.on & self.platforms.amd else local
+
+    def condition(self, site: Site) -> Presence:
+        """Where a run of its scope comes to a place. A guard that only leads to an error is none."""
+        on, guard, module = EVERYWHERE, "", site.scope.module
+        for node, allowed in self._conditions(site):
+            if on & ~allowed & self.platforms.amd:
+                text = module.source(node).partition("\n")[0].rstrip(":")
+                quote = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
+                guard = guard or f"behind `{quote}` ({module.path}:{module.line_of(module.span(node)[0])})"
+            if not (on := on & allowed):
+                break
+        return Presence(on, guard)
+
+    def _conditions(self, site: Site) -> Iterator[tuple[ast.AST, int]]:
+        frame = self.frame_of(site.scope)
+        for statement in reversed(list(site.scope.outward(site.statement))):
+            parent, block, number = site.scope.positions[statement]
+            if parent:
+                yield parent, self._enters_by_choice(block, parent, frame)
+            yield from ((each, self.passes([each], frame, errors_stop=False)) for each in block[:number])
+        for inner in site.outward():
+            match inner.up.node:
+                case ast.IfExp(test, body) if inner.node is not test:
+                    yield test, self.test(test, self.env_at(inner))[inner.node is not body]
+                case ast.BoolOp(kind, operands):
+                    for operand in takewhile(partial(is_not, inner.node), operands):
+                        yield operand, self.test(operand, self.env_at(inner))[isinstance(kind, ast.Or)]
+                case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops) if inner.node is item:
+                    yield from ((test, self.test(test, self.env_at(inner))[0]) for loop in loops for test in loop.ifs)
+
+    def _enters_by_choice(self, block: Block, parent: ast.stmt, frame: Frame) -> int:
+        on = self.enters(block, parent, frame)
+        match parent:
+            case ast.If(body=body, orelse=orelse):
+                _, around, number = frame.scope.positions[parent]
+                other = orelse if block is body else body
+                if ~on & self.platforms.amd & self.platforms.maybe:
+                    on |= ~on & self._fails([*other, *around[number + 1 : number + 2]], frame)
+            case ast.Try(body=body, handlers=handlers):
+                if not any(isinstance(each, ast.Import | ast.ImportFrom) for each in body):
+                    return EVERYWHERE
+                if block is body or block is parent.orelse:
+                    return on | self._fails(handlers[0].body, frame) if handlers else EVERYWHERE
+            case ast.With(items, body) if any(name_of(each.context_expr) == "suppress" for each in items):
+                return self.attempt(ast.Try(body, [], [], []), frame)[0]
+        return on
+
+    def _fails(self, block: Block, frame: Frame) -> int:
+        """Where a block surely raises."""
+        for statement in block:
+            if isinstance(statement, ast.Raise):
+                return EVERYWHERE
+            if isinstance(statement, ast.If) and len(block) == 1:
+                true, false = map(self.platforms.surely, self.test(statement.test, Env(frame, statement)))
+                return (~true | self._fails(statement.body, frame)) & (~false | self._fails(statement.orelse, frame))
+            if not isinstance(statement, ast.Expr | ast.Assign):
+                break
+        return 0
+
+    def effect(self, site: Site, hops: int = 2) -> Presence:
+        """Where the value at a place can decide anything: `capability >= 9 and not is_hip()` does not on AMD."""
+        found = self.condition(site)
+        found = found._replace(on=found.on & self.reaches(site.statement, self.frame_of(site.scope)))
+        for inner in site.outward():
+            if isinstance(around := inner.up.node, ast.BoolOp):
+                for operand in takewhile(partial(is_not, inner.node), reversed(around.values)):
+                    allowed = self.test(operand, self.env_at(inner))[isinstance(around.op, ast.Or)]
+                    found = found.within(self.only_on(allowed, "its result counts only on NVIDIA"))
+        names = [each.id for each in targets_of(site.statement) if isinstance(each, ast.Name)]
+        if hops and names and site.scope.is_function:
+            uses = [each for each in site.scope.module.mentions(names[0], site.scope) if _is_a_use(each)]
+            on = 0 if uses else EVERYWHERE
+            for each in uses[: limits.MAX_PYTHON_CALLERS]:
+                on |= self.effect(each, hops - 1).on
+            found = found.within(self.only_on(on, "its result counts only on NVIDIA"))
+        return found
+
+    def runs(self, start: Scope) -> Presence:
+        """Searches upward for ways from code that nothing in the tree uses, which anyone may."""
+        if start in self._runs:
+            return self._runs[start]
+        wanted = self.platforms.amd
+        found, guard, is_cut = 0, "", False
+        seen: dict[Scope, int] = {}
+        pending: list[tuple[int, Iterator[tuple[Scope | None, Presence]]]] = [
+            (wanted, iter([(start, Presence(wanted))]))
+        ]
+        while pending and found != wanted:
+            if (step := next(pending[-1][1], None)) is None:
+                pending.pop()
+                continue
+            user, way = step
+            if user:
+                way = way.within(self._runs.get(user) or self._home(user.module))
+            guard, is_cut = guard or way.guard, is_cut or way.on & wanted != wanted
+            on = pending[-1][0] & way.on & ~found
+            if user is None or user in self._runs or len(seen) > limits.MAX_PYTHON_USERS:
+                found |= on
+            elif on := on & ~seen.get(user, 0):
+                seen[user] = seen.get(user, 0) | on
+                pending.append((on, self.users(user)))
+        # Code that only uses itself is there for others to use.
+        result = Presence(found | ~wanted, guard) if found != wanted and is_cut else Presence(EVERYWHERE)
+        self._runs[start] = result
+        return result
+
+    def users(self, scope: Scope) -> Iterator[tuple[Scope | None, Presence]]:
+        """None stands for the world outside."""
+        if scope.parent is None:
+            yield from self._importers(scope.module)
+            return
+        own, is_used = self._marked(scope), False
+        launches = [each for each in self.launches.get(scope, ()) if not each.site.scope.module.is_test]
+        for site, on in launches:
+            yield site.scope, own.within(self.condition(site)).within(self._as_defined(scope, on))
+        for site, on in self.references(scope):
+            if not (launches and isinstance(site.up.node, ast.Subscript)):
+                is_used = True
+                user = site.scope.children.get(site.statement, site.scope)  # a base class or a decorator
+                yield user, own.within(self.condition(site)).within(self._as_defined(scope, on))
+        if not (is_used or launches):
+            yield scope.parent, own.within(self.condition(scope.definition))
+
+    def _as_defined(self, scope: Scope, on: int) -> Presence:
+        if not ~on & self.platforms.amd:
+            return Presence(on)
+        return Presence(on, self.condition(scope.definition).guard or f"on AMD, `{scope.name}` means something else")
+
+    def _importers(self, module: Module) -> Iterator[tuple[Scope | None, Presence]]:
+        is_imported = False
+        for importer, offset, is_indented, _ in self.project.importers(module):
+            if importer is module or (importer.is_test and not module.is_test):
+                continue
+            if not is_indented:
+                is_imported = True
+                yield importer.top, Presence(EVERYWHERE)
+            elif (site := importer.site_at(offset)) and (way := self.condition(site)).on:
+                is_imported = True
+                yield site.scope, way
+        yield from ((each.top, Presence(EVERYWHERE)) for each in self.project.members(module))
+        if not is_imported:
+            yield None, self._skipped(module)
+
+    def _skipped(self, module: Module) -> Presence:
+        """A test module that skips itself."""
+        found = Presence(EVERYWHERE)
+        for statement in module.top.body if module.is_test and "skip" in module.text else ():
+            if isinstance(statement, ast.Assign) and variable_of(statement.targets[0]) == "pytestmark":
+                marks = statement.value.elts if isinstance(statement.value, ast.List) else [statement.value]
+                found = found.within(self._unless_skipped(marks, Env(self.frame_of(module.top), statement)))
+            elif isinstance(statement, ast.If) and "skip(" in module.source(statement):
+                on = self.passes([statement], self.frame_of(module.top), errors_stop=False)
+                found = found.within(self.only_on(on, "in a test that is skipped on AMD"))
+        return found
+
+    def _marked(self, scope: Scope) -> Presence:
+        """By a test's marks, or by a method for AMD beside it."""
+        assert scope.parent and not isinstance(scope.node, ast.Module)
+        if scope.is_method and not scope.parent.writers.keys().isdisjoint(python_table().amd_twins(scope.name)):
+            return Presence(self.platforms.nvidia, f"`{scope.name}` has a counterpart for AMD")
+        return self._unless_skipped(scope.node.decorator_list, Env(self.frame_of(scope.parent), scope.node))
+
+    def _unless_skipped(self, marks: list[ast.expr], env: Env) -> Presence:
+        on = EVERYWHERE
+        for mark in marks:
+            if isinstance(mark, ast.Call) and mark.args and name_of(mark) in ("skipif", "skipIf", "skipUnless"):
+                on &= self.test(mark.args[0], env)[name_of(mark) != "skipUnless"]
+        return self.only_on(on, "in a test that is skipped on AMD")
+
+    def _by_path(self, module: Module) -> Presence:
+        table, parts = python_table(), self.project.location(module).split("/")
+        for number, part in enumerate(parts):
+            if table.is_for_others(part):
+                return Presence(0, "written for another vendor's devices")
+            folder = "/".join(parts[:number])
+            if twin := next((each for each in table.amd_twins(part) if self.project.inside(folder, each)), None):
+                return Presence(self.platforms.nvidia, f"`{part}` has a counterpart for AMD, `{twin}`")
+        return Presence(EVERYWHERE)
+
+
+class Evaluator(Usage):
+    """Follows every value. It is asked only about the places that a rule has picked."""
+
+    def __init__(self, project: Project, platforms: Platforms) -> None:
+        super().__init__(project, platforms)
+        self._usage = Usage(project, platforms)
+        self.launches, self.namers = self._usage.launches, self._usage.namers
+
+    @property
+    def guards(self) -> Usage:
+        return self._usage
+
+    def follows(self, function: Scope, parameter: str) -> bool:
+        return True
+
+    def may_be_a_guard(self, node: ast.expr, env: Env) -> bool:
+        return True
+
+    def references(self, scope: Scope) -> Iterator[Reference]:
+        return self._usage.references(scope)
+
+    def runs(self, start: Scope) -> Presence:
+        return self._usage.runs(start)
+
+
+def _is_a_use(site: Site) -> bool:
+    """As opposed to an assignment to the name, an annotation or a test of a type."""
+    if not isinstance(getattr(site.node, "ctx", None), ast.Load):
+        return False
+    statement = site.statement
+    if isinstance(statement, ast.FunctionDef):
+        return site.path[0] in (*statement.decorator_list, *statement.args.defaults, *statement.args.kw_defaults)
+    if isinstance(statement, ast.AnnAssign) and site.path[0] is statement.annotation:
+        return False
+    return not any(isinstance(each, ast.Call) and name_of(each) in _ASKS_ONLY_THE_TYPE for each in site.path)
