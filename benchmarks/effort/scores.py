@@ -19,9 +19,13 @@ def score(estimates: Sequence[float], edited_lines: Sequence[int]) -> Scores:
     guesses, reals = zip(*edited, strict=True)
     return Scores(
         auc=sum(_rank(guess, untouched) for guess in guesses) / (len(edited) * len(untouched)),
-        spearman=correlation(_ranks(guesses), _ranks(reals)),
+        spearman=spearman(guesses, reals),
         within_2x=sum(real / 2 <= guess <= real * 2 for guess, real in edited) / len(edited),
     )
+
+
+def spearman(guesses: Sequence[float], reals: Sequence[float]) -> float:
+    return correlation(_ranks(guesses), _ranks(reals))
 
 
 def _rank(value: float, ordered: Sequence[float]) -> float:

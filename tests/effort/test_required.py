@@ -33,12 +33,12 @@ def reasons(effort):
     [
         ("CMakeLists.txt", CMAKE, "CMake"),
         ("Makefile", "p: a.cu\n\tnvcc a.cu -o p\n", "Make"),
-        ("gpu/build.rs", "fn main() {}\n", "project's"),
+        ("gpu/build.rs", 'fn main() { Command::new("nvcc"); }\n', "project's"),
     ],
 )
 def test_a_port_needs_a_back_end_in_its_build_and_a_header(script, text, named):
     effort = effort_of({script: text, "a.cu": PLAIN})
-    assert {"backend", "header", "host"} <= effort.required_by_kind.keys()
+    assert {"backend", "header"} <= effort.required_by_kind.keys()
     [step] = [step for step in effort.plan if script in step.paths and step.kind == "setup"]
     assert f"{named} build" in step.title
     assert sum(effort.buckets.values()) == pytest.approx(effort.total.lines, abs=0.02)
@@ -46,7 +46,7 @@ def test_a_port_needs_a_back_end_in_its_build_and_a_header(script, text, named):
 
 def test_pytorch_does_the_renaming_and_most_of_the_build():
     extension = effort_of({"setup.py": SETUP, "a.cu": "#include <torch/extension.h>\n" + PLAIN})
-    assert extension.required_by_kind.keys() == {"backend", "host"}
+    assert extension.required_by_kind.keys() == {"backend"}
     assert extension.required.lines < effort_of({"CMakeLists.txt": CMAKE, "a.cu": PLAIN}).required.lines / 2
 
 
@@ -105,8 +105,8 @@ def test_a_part_behind_a_build_option_is_optional_while_that_is_off(default, exp
 
 
 def test_the_option_that_turns_the_gpu_code_on_makes_none_of_it_optional():
-    script = 'add_library(p a.cu)\noption(FAST "" OFF)\nif(FAST)\n  target_sources(p PRIVATE b.cu c.cu)\nendif()\n'
-    assert not effort_of({"CMakeLists.txt": script, "a.cu": PLAIN, "b.cu": PTX, "c.cu": PLAIN}).optional
+    script = 'add_library(p a.cu)\noption(FAST "" OFF)\nif(FAST)\n  target_sources(p PRIVATE b.cu c.cu d.cu)\nendif()\n'
+    assert not effort_of({"CMakeLists.txt": script, "a.cu": PLAIN, "b.cu": PTX, "c.cu": PLAIN, "d.cu": PLAIN}).optional
 
 
 def test_a_macro_that_no_script_defines_makes_nothing_optional():
@@ -118,3 +118,35 @@ def test_the_range_is_at_most_six_times_wide_and_the_days_follow_the_lines():
     required = audit.effort["gfx942"].required
     assert required.low_days < required.days < required.high_days <= 6.01 * required.low_days
     assert required.days == pytest.approx(required.lines / 30, abs=0.01)
+
+
+def test_an_amd_back_end_is_seen_in_a_script_that_is_not_followed():
+    effort = effort_of({"build.rs": 'fn main() { Command::new(if amd { "hipcc" } else { "nvcc" }); }', "a.cu": PLAIN})
+    assert (effort.amd_backend, effort.total.lines) == ("build.rs", 0)
+
+
+def test_what_only_a_separate_build_compiles_is_optional():
+    scripts = {"Makefile": "p: a.cu\n\tnvcc a.cu\nclean:\n\trm *.o\n", "dev/Makefile": "b: b.cu\n\tnvcc b.cu\n"}
+    [part] = effort_of(scripts | {"a.cu": PLAIN, "dev/b.cu": PTX}).optional
+    assert (part.reason, part.paths[0]) == (ON_REQUEST, "dev/b.cu")
+
+
+def test_a_back_end_is_no_longer_than_the_scripts_that_are_there():
+    script = CMAKE + "".join(f"set(V{number} 1)\n" for number in range(300))
+    small, large = (effort_of({"CMakeLists.txt": each, "a.cu": PLAIN}).required_by_kind for each in (CMAKE, script))
+    assert small["backend"] == 2 and 50 < large["backend"] < 300
+
+
+def test_the_effort_after_the_fix_is_that_of_the_tree_without_those_findings():
+    mask = "__global__ void sum(int* p) { *p += __shfl_xor_sync(0xffffffff, *p, 1); }\n"
+    files = {"CMakeLists.txt": CMAKE, "b.cu": PTX.replace("mov.u32", "unheard.of").replace(", %%laneid", "")}
+    before, after = effort_of(files | {"a.cu": mask}), effort_of(files | {"a.cu": PLAIN})
+    assert before.after_fix == after.required and after.required.lines < before.required.lines
+    assert before.plan[-1].kind == "setup" and before.plan[-1].effort.lines == after.required_by_kind["unseen"]
+
+
+def test_calls_from_another_language_are_priced_by_the_line():
+    calls = "// cudaFree is not called\nunsafe { cudaMalloc(p, n); }\nlet n = 1;\nunsafe { cuInit(0); }\n"
+    effort = effort_of({"build.rs": 'fn main() { run("nvcc"); }', "a.cu": PLAIN, "src/gpu.rs": calls})
+    [step] = [step for step in effort.plan if step.kind == "edit"]
+    assert (step.paths, step.effort.lines) == (["src/gpu.rs"], 2) and step.detail

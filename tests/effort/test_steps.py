@@ -30,9 +30,9 @@ def sample():
 
 def test_the_plan_starts_with_the_automatic_fix_and_then_sets_up_the_build(sample):
     for effort in sample.effort.values():
-        assert [step.kind for step in effort.plan[:4]] == ["fix", "setup", "setup", "setup"]
+        assert [step.kind for step in effort.plan[:4]] == ["fix", "setup", "setup", "edit"]
         assert effort.after_fix.lines == pytest.approx(effort.required.lines - effort.plan[0].effort.lines, abs=0.02)
-        assert all(step.detail for step in effort.plan[:4])
+        assert all(step.detail for step in effort.plan[:3])
 
 
 def test_the_steps_add_up_and_hold_every_kernels_work(sample):

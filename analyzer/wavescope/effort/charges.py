@@ -85,7 +85,9 @@ class Charges:
         topic = f"{rule.title} ({finding.subject})" if _names_its_subject(finding) else rule.title
         goal = _GOALS[finding.impact]
         cause = Cause(topic, _family(finding), finding.category, goal, work, finding.fingerprint, finding.fixable)
-        return self._model.weight_of(finding, work), cause
+        weight = self._model.weight_of(finding, work)
+        is_guarded = not weight.id and work in self._model.guarded.get(finding.category, ())
+        return weight, cause._replace(needs_guard=is_guarded)
 
     def _add(self, weight: Weight, cause: Cause, edit: _Edit, redesigns: Redesigns) -> None:
         place, site, kernels = edit

@@ -6,10 +6,12 @@ from msgspec.structs import replace
 
 from wavescope.detectors import Context, Unchecked
 from wavescope.detectors.gaps import gaps_by_kernel
+from wavescope.effort.bindings import binding_tasks
 from wavescope.effort.breakdown import breakdown, share_of
 from wavescope.effort.charges import Charges
-from wavescope.effort.groundwork import guard_tasks, setup_tasks
+from wavescope.effort.groundwork import guard_tasks, setup_tasks, unseen_tasks
 from wavescope.effort.hidden import HiddenWork
+from wavescope.effort.main_build import main_build
 from wavescope.effort.optional import Optional, mark_optional
 from wavescope.effort.parcels import Parcel, by_kernel, pack
 from wavescope.effort.sums import Sum, estimate_of, rounded_parts
@@ -60,7 +62,9 @@ class _Port:
         self._ledger = needed.ledger
         tasks = self._ledger.close()
         mark_optional(tasks, self._reasons)
-        tasks += [*guard_tasks(tasks, model), *setup_tasks(context, model, kernels, optional)]
+        build = context.shared(main_build)
+        tasks += [*guard_tasks(tasks, model), *context.shared(binding_tasks)]
+        tasks += [*unseen_tasks(tasks, build, model), *setup_tasks(build, model)]
         self.parcels: list[Parcel] = pack(tasks)
         self.tuning: list[Parcel] = pack(faster.ledger.close())
 

@@ -22,6 +22,7 @@ class Cause(NamedTuple):
     work: Work
     fingerprint: str = ""
     fixable: bool = False
+    needs_guard: bool = False  # what replaces the code is for AMD alone
     optional: str = ""  # why a build can do without the change
     detail: str = ""  # what to do, where there is no finding to say it
 

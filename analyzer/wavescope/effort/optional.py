@@ -6,6 +6,7 @@ from functools import cache
 from wavescope.detectors import Context
 from wavescope.detectors.arch.version_tests import branches_around
 from wavescope.effort.ledger import Task
+from wavescope.effort.main_build import main_build
 from wavescope.knowledge.effort import EffortModel
 from wavescope.knowledge.targets import Target
 from wavescope.model import Kernel
@@ -26,18 +27,20 @@ class Optional:
     def __init__(self, context: Context, target: Target, model: EffortModel, kernels: Sequence[Kernel]) -> None:
         self._program = context.program
         self._parts = context.build.parts
+        self._has_amd_build = bool(context.shared(main_build).amd_script)
         self._compiled = context.build.compiled
         self._target = target
         self._is_extra = cache(model.is_extra)
         self._has_extras = sum(self._is_extra(each.path) for each in kernels) <= _MOST_EXTRAS * len(kernels)
-        self.of_file = cache(self._of_file)
+        self._of_file = cache(self._judge_file)
 
     def of_place(self, path: str, site: Site | None) -> str:
-        return self.of_file(path) or (ON_REQUEST if site and self._is_behind_option(site) else "")
+        return self._of_file(path) or (ON_REQUEST if site and self._is_behind_option(site) else "")
 
     def of_hidden(self, path: str) -> str:
         """For code that a guard keeps from the AMD build. That is a choice only in a project that has such a build."""
-        return self.of_file(path) or (LEFT_OUT if self._parts.amd_entry else "")
+        reason = self._of_file(path)
+        return LEFT_OUT if self._has_amd_build and reason != EXTRAS else reason
 
     def of_kernel(self, kernel: Node, is_unported: bool) -> str:
         if is_unported and not self._program.is_built(kernel, self._target):
@@ -51,7 +54,7 @@ class Optional:
         conditions = (site.file.facts.branches[number].condition for number in branches_around(site.file, site.start))
         return not self._parts.option_macros.isdisjoint(identifiers(" ".join(conditions)))
 
-    def _of_file(self, path: str) -> str:
+    def _judge_file(self, path: str) -> str:
         if self._has_extras and self._is_extra(path):
             return EXTRAS
         on_request, file = self._parts.on_request, self._program.by_path.get(path)

@@ -1,4 +1,4 @@
-"""Orders the steps: the automatic fix, the set-up, the required edits, and then each optional part."""
+"""Orders the steps: the automatic fix, the set-up, the required edits, the first run, and then each optional part."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence, Set
@@ -10,10 +10,10 @@ from wavescope.effort.titles import title_of
 from wavescope.model import Estimate, PlanStep
 from wavescope.program import Node
 
-_STAGES = ("fix", "backend", "header", "host")
+_STAGES = ("fix", "backend", "header", "edit", "unseen")
 _OVERHEAD = 30  # lines' worth of time that any step takes, to read in, build and review
 _MINOR_LINES, _MINOR_WORTH = 10, 3  # a step under both comes after the others
-_BY_HAND = "It takes minutes: the lines are what the same edits would take by hand."
+_BY_HAND = "It takes minutes. Its lines are those that it saves: the port would take that many more by hand."
 
 
 def make_plan(
@@ -69,6 +69,6 @@ def _ordered(waiting: Mapping[Step, frozenset[str]]) -> list[Step]:
         lines = lines_of(step.parcels)
         worth = sum(1 / shares[kernel] for kernel in sorted(waiting[step])) or 1
         is_minor = lines < _MINOR_LINES and worth < _MINOR_WORTH
-        return step.optional, len(_STAGES), is_minor, -round(worth / (lines + _OVERHEAD), 6), step.id
+        return step.optional, _STAGES.index("edit"), is_minor, -round(worth / (lines + _OVERHEAD), 6), step.id
 
     return sorted(waiting, key=rank)

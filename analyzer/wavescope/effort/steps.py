@@ -39,7 +39,7 @@ def cut_steps(parcels: Iterable[Parcel], has_setup: bool) -> Iterator[Step]:
 def _sort_of(parcel: Parcel, has_setup: bool) -> tuple[StepKind, str, str]:
     if parcel.is_fixable:
         return "fix", "fix", parcel.optional
-    if parcel.kind in ("backend", "header", "host"):
+    if parcel.kind in ("backend", "header", "unseen"):
         return "setup", parcel.kind, ""
     if has_setup and parcel.cause.category == "build" and not parcel.optional:
         return "setup", "backend", ""

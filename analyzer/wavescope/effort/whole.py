@@ -7,6 +7,7 @@ from posixpath import dirname
 from typing import TypeVar
 
 from wavescope.detectors import Context
+from wavescope.effort.main_build import main_build
 from wavescope.effort.parcels import Parcel, grouped, lines_of, paths_of
 from wavescope.effort.plan import make_plan
 from wavescope.effort.sums import Sum, estimate_of, rounded, rounded_parts
@@ -38,7 +39,7 @@ def whole_effort(
         required_by_kind={kind: kinds[kind] for kind in WORK_KINDS if kind in kinds},
         after_fix=estimate(lines_of(by_hand)) if len(by_hand) < len(required) else None,
         optional=sorted(optional, key=lambda part: (-part.lines, part.reason)),
-        amd_backend=context.build.parts.amd_entry,
+        amd_backend=context.shared(main_build).amd_script,
         low_days=total.low_days,
         high_days=total.high_days,
         buckets=dict.fromkeys(_BUCKETS, 0.0) | _lines_by(parcels, _bucket),

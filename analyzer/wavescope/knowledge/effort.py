@@ -52,16 +52,23 @@ class BuildSystem(Struct, frozen=True, forbid_unknown_fields=True):
         return not self.headers or any(re.match(self.headers, header) for header in headers)
 
 
+class Bindings(Struct, frozen=True, forbid_unknown_fields=True):
+    suffixes: frozenset[str]
+    names: str
+
+
 class EffortModel(Struct, frozen=True, forbid_unknown_fields=True):
     redesign: Weight
     ptx: Weight
     backend: dict[Renaming, Weight]
     header: Weight
-    host: dict[Renaming, Weight]
+    unseen: dict[Literal["first_port", "with_amd_build"], Weight]
     guard: Weight
-    guarded_categories: tuple[Category, ...]
+    guarded: dict[Category, tuple[Work, ...]]
     build_system: tuple[BuildSystem, ...]
+    bindings: Bindings
     extras: str
+    amd_words: str
     enabling_lines: float
     guard_rules: tuple[str, ...]
     statement: dict[Work, float]

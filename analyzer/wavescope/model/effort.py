@@ -10,7 +10,7 @@ from wavescope.model.gap import Gap
 Tier = Literal["ready", "unknown", "mechanical", "rework", "rewrite"]
 Basis = Literal["fitted", "judgement"]
 StepKind = Literal["fix", "setup", "edit"]  # run `wavescope fix`; work that has no finding; edits at findings
-WorkKind = Literal["backend", "header", "host", "edits", "ptx", "guards", "redesign"]  # the parts of an estimate
+WorkKind = Literal["backend", "header", "edits", "ptx", "guards", "redesign", "unseen"]  # the parts of an estimate
 
 WORK_KINDS: tuple[WorkKind, ...] = get_args(WorkKind)
 TIERS: tuple[Tier, ...] = get_args(Tier)  # cheapest first; `unknown` is `ready` with a gap

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from wavescope.model import LANGUAGE_NAMES, Audit, Estimate, Finding, Rates
+from wavescope.model import LANGUAGE_NAMES, TIERS, Audit, Estimate, Finding, Rates, Tier
 from wavescope.report.wording import figure, span
 
 
@@ -27,6 +27,18 @@ def languages(audit: Audit) -> str:
     return ", ".join(named) if counts.keys() - {"cuda"} else ""
 
 
+def tiers_by_language(audit: Audit) -> str:
+    """On the first target. Empty if all kernels are CUDA's."""
+    target, counts = audit.targets[0], dict[str, Counter[Tier]]()
+    for kernel in (each for each in audit.kernels if target in each.targets):
+        counts.setdefault(kernel.language, Counter())[kernel.targets[target].tier] += 1
+    parts = (
+        f"{LANGUAGE_NAMES.get(language, language)} " + ", ".join(f"{tiers[t]:,} {t}" for t in TIERS if tiers[t])
+        for language, tiers in sorted(counts.items(), key=lambda entry: -entry[1].total())
+    )
+    return f"on {target}, {'; '.join(parts)}" if counts.keys() - {"cuda"} else ""
+
+
 def fixable_note(findings: Sequence[Finding]) -> str:
     fixable = sum(finding.fixable for finding in findings)
     return f"`wavescope fix` mends {fixable:,} of the {len(findings):,} findings" if fixable else ""
@@ -36,5 +48,5 @@ def backend_note(audit: Audit, quoted: Callable[[str], str] = str) -> str:
     if not (backend := next((each.amd_backend for each in audit.effort.values() if each.amd_backend), "")):
         return ""
     is_done = not any(effort.required.lines for effort in audit.effort.values())
-    rest = "nothing in that build needs an edit" if is_done else "the effort is what is left to mend in that build"
-    return f"The project already builds for AMD ({quoted(backend)}): {rest}"
+    rest = "no edit to it was found to be needed" if is_done else "the effort is what is left to mend in it"
+    return f"The project already has a build for AMD ({quoted(backend)}): {rest}"

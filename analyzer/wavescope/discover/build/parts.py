@@ -1,13 +1,15 @@
 """Which builds a tree has, and which of its units they compile only on request."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from wavescope.discover.build.files import Files
 from wavescope.discover.build.machine import Trace
 from wavescope.discover.build.projects import Project, units_of
+
+_FEWEST = 0.25  # of the GPU units
 
 
 class BuildParts(Struct, kw_only=True):
@@ -31,29 +33,30 @@ def build_parts(projects: Sequence[Project], files: Files) -> BuildParts:
     if not compiling:
         return BuildParts()
     outermost = [each for each in compiling if not any(_encloses(other, each) for other in compiling)]
-    by_default = {unit for each in outermost for unit in _default_units(each, files)}
-    # A switch that is off by default and holds most GPU code is the one that the user turns on.
-    possible = gpu_units.intersection(unit for each in outermost for unit in units_of(each.nvidia, files))
-    is_on = len(by_default & gpu_units) * 2 > len(possible)
-    is_known = is_on and all(each.nvidia_defaults.complete for each in outermost)
-    on_request = {unit for each in compiling if is_known for unit in units_of(each.nvidia, files) - by_default}
     amd_entry = next((each.entry for each in outermost if each.amd), "")
-    macros = {name for each in outermost if is_known for name in _option_macros(each)}
-    return BuildParts(entry=outermost[0].entry, amd_entry=amd_entry, on_request=on_request, option_macros=macros)
+    parts = BuildParts(entry=outermost[0].entry, amd_entry=amd_entry)
+    possible = gpu_units.intersection(unit for each in outermost for unit in _named_units(each.nvidia, files))
+    on_amd = [each.amd.default_options if each.amd else each.nvidia_defaults for each in outermost]
+    for defaults in on_amd, [each.nvidia_defaults for each in outermost]:
+        by_default = {unit for trace in defaults for unit in _named_units(trace, files)}
+        # A switch that is off by default and holds nearly all GPU code is the one that the user turns on.
+        if all(trace.complete for trace in defaults) and len(by_default & gpu_units) > _FEWEST * len(possible):
+            built = by_default.union(*(_named_units(trace, files) for trace in on_amd))
+            parts.on_request = {unit for each in compiling for unit in _named_units(each.nvidia, files)} - built
+            parts.option_macros = _defined(each.nvidia for each in outermost) - _defined([*defaults, *on_amd])
+            break
+    return parts
 
 
-def _option_macros(project: Project) -> set[str]:
-    def defined(trace: Trace) -> set[str]:
-        return {word.text.partition("=")[0] for role, word in trace.uses if role == "define"}
-
-    on_amd = defined(project.amd.default_options) if project.amd else set()
-    return defined(project.nvidia) - defined(project.nvidia_defaults) - on_amd
+def _defined(traces: Iterable[Trace]) -> set[str]:
+    return {word.text.partition("=")[0] for trace in traces for role, word in trace.uses if role == "define"}
 
 
 def _encloses(outer: Project, inner: Project) -> bool:
     return outer.folder != inner.folder and outer.holds(inner.entry)
 
 
-def _default_units(project: Project, files: Files) -> set[str]:
-    traces = [project.nvidia_defaults, *([project.amd.default_options] if project.amd else [])]
-    return {unit for trace in traces for unit in units_of(trace, files)}
+def _named_units(trace: Trace, files: Files) -> set[str]:
+    """Without what only a rule such as `rm *.o` names, which may be any unit of the tree."""
+    names = {name for name in trace.names if posixpath.basename(name) not in ("*.o", "*.obj")}
+    return units_of(Trace(names=names), files)

@@ -25,7 +25,7 @@ LABELS = {
 WORK_NAMES: dict[WorkKind, str] = {
     "backend": "AMD back end in the build",
     "header": "Compatibility header",
-    "host": "Bringing up the host code",
+    "unseen": "What only a build and a first run show",
     "edits": "Edits at findings",
     "ptx": "Inline PTX",
     "guards": "Guards around edits",

@@ -15,7 +15,7 @@ from wavescope.model import (
     TargetEffort,
     kernels_compared,
 )
-from wavescope.report.effort_wording import backend_note, days, days_range, fixable_note, languages
+from wavescope.report.effort_wording import backend_note, days, days_range, fixable_note, tiers_by_language
 from wavescope.report.terminal import Cell, Terminal, heading_row
 from wavescope.report.unchecked import MOST_NAMED, named_files, unknown_count, unread_files
 from wavescope.report.wording import counted, figure, rates_note, some_of
@@ -101,7 +101,7 @@ def _effort_notes(audit: Audit, findings: list[Finding]) -> Iterator[tuple[str, 
     optional = "; ".join(part.reason[0].lower() + part.reason[1:] for part in parts)
     notes = {
         "ROCm": backend_note(audit),
-        "Kernels": languages(audit),
+        "Kernels": tiers_by_language(audit),
         "Fix": fixable_note(findings),
         "Optional": optional and f"only in full parity: {optional}",
     }
