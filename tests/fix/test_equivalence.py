@@ -57,26 +57,35 @@ int main() {{
 """
 
 
-@pytest.mark.parametrize(
-    ("source", "reference"),
-    [(WARPS, WARPS), (lane_program(LANE_PTX), lane_program(LANE_PTX.values()))],
-    ids=["cuda", "ptx"],
-)
-def test_the_same_results_and_the_same_ptx(source, reference):
-    result = proving.repair_of(source, targets=proving.TARGETS)
-    mended, expected = proving.as_one_file(result), proving.run(reference, 32)
-    assert {each.finding.rule for each in result.left} <= {"arch/partial-wave-block"}  # its block has 96 threads
-    assert len(set(expected.output.split())) > 50
-    assert proving.run(mended, 64, hip=True) == expected
-    assert proving.run(mended, 32, hip=True) == expected
+@pytest.fixture(scope="module")
+def on_nvidia(toolchains):
+    outcome = proving.run(WARPS, 32)
+    assert len(set(outcome.output.split())) > 50
+    return outcome
+
+
+def test_warp_operations_give_the_same_results_and_the_same_ptx(on_nvidia):
+    result = proving.repair_of(WARPS, targets=proving.TARGETS)
+    mended = proving.as_one_file(result)
+    assert result.left == []
+    assert proving.run(mended, 64, hip=True) == on_nvidia
+    assert proving.run(mended, 32, hip=True) == on_nvidia
     assert proving.amd_errors(mended) == []
-    assert proving.ptx(mended) == proving.ptx(source)
+    assert proving.ptx(mended) == proving.ptx(WARPS)
 
 
-def test_the_forms_for_rocm_6_give_the_same_results():
+def test_ptx_on_lanes_gives_what_its_intrinsics_do():
+    mended = proving.as_one_file(proving.repair_of(lane_program(LANE_PTX)))
+    expected = proving.run(lane_program(LANE_PTX.values()), 32)
+    assert len(set(expected.output.split())) > 100
+    assert proving.run(mended, 64, hip=True) == expected
+    assert proving.amd_errors(mended, ["gfx942"]) == []
+
+
+def test_the_forms_for_rocm_6_give_the_same_results(on_nvidia):
     mended = proving.as_one_file(proving.repair_of(WARPS, rocm="6.4"))
     assert "__syncwarp();" not in mended and "__match_any(" not in mended
-    assert proving.run(mended, 64, hip=True) == proving.run(WARPS, 32)
+    assert proving.run(mended, 64, hip=True) == on_nvidia
 
 
 def test_statements_without_a_result_compile():

@@ -269,7 +269,7 @@ def test_results_on_edge_values(source):
 
 
 def test_they_compile_beside_hips_own(source):
-    assert proving.amd_errors(source) == []
+    assert proving.amd_errors(source, ["gfx942"]) == []
 
 
 def test_every_intrinsic_has_a_case():

@@ -91,6 +91,16 @@ def test_a_field_of_the_projects_own_is_told_from_the_devices():
     assert "shape.warpSize = WARP32_HOST_SIZE(device.warpSize);" in after and "<<<1, shape.warpSize>>>" in after
 
 
+def test_a_tree_that_was_renamed_first_is_fixed_too():
+    launcher = """void run(float* x) {
+          int width;
+          hipDeviceGetAttribute(&width, hipDeviceAttributeWarpSize, 0);
+          rows<<<1, width>>>(x);
+        }"""
+    after = fixed("#include <hip/hip_runtime.h>\n" + SUM + KERNEL + launcher)
+    assert "warp32_shfl_xor" in after and "warp32_hip_attribute(&width" in after
+
+
 def test_a_width_that_is_only_printed_stays_true():
     assert not repair_of('void show(cudaDeviceProp p) { printf("%d", p.warpSize); }').changes
 
@@ -152,6 +162,14 @@ def test_working_amd_code_is_left_alone():
         """
     after = fixed(source + OTHER)
     assert source.partition("#endif")[2] in after and "warp32_ballot" in after and after.count("warp32_") == 1
+
+
+def test_a_refusal_of_64_lanes_is_lifted_only_in_a_project_that_does_not_know_of_amd():
+    source = """__global__ void k(int* x) { x[threadIdx.x] = 1; }
+        void run(int* x, cudaDeviceProp p) { assert(p.warpSize == 32); k<<<1, 64>>>(x); }"""
+    assert "WARP32_HOST_SIZE(p.warpSize) == 32" in fixed(source)
+    result = repair_of(OWN_WIDTH + source)
+    assert not result.changes and "taken as meant" in min(reasons(result))
 
 
 def test_a_shim_that_only_drops_the_mask_is_gone_past():

@@ -32,7 +32,8 @@ def confine(request: Request, uses: Sequence[Use], ptx: Sequence[Fix]) -> Iterat
     """`ptx` holds the translations that depend on the width, which become part of their group's fix."""
     if not ptx and not any(use.replacements for use in uses):
         return
-    is_unported = not _knows_of_amd(request) and any(target.wave_size > 32 for target in request.context.targets)
+    knows_of_amd = _knows_of_amd(request)
+    is_unported = not knows_of_amd and any(target.wave_size > 32 for target in request.context.targets)
     for group in _groups(request, uses, ptx):
         replacements = list(dict.fromkeys(each for use in group.uses for each in use.replacements))
         replacements += [each for fix in group.ptx for each in fix.replacements]
@@ -40,7 +41,9 @@ def confine(request: Request, uses: Sequence[Use], ptx: Sequence[Fix]) -> Iterat
         is_begun = any(not use.replacements and not use.obstacle for use in group.uses)
         precaution = (is_unported or is_begun) and _is_worth_confining(request, group)
         if findings or precaution:
-            obstacle = next(_obstacles(request, group), "")
+            is_meant = knows_of_amd and not is_begun and {each.rule for each in findings} == {"warp/size-check"}
+            refusal = "in a project that builds for AMD, a test that refuses a width is taken as meant"
+            obstacle = next(_obstacles(request, group), refusal if is_meant else "")
             if replacements or obstacle:
                 yield Fix(
                     findings=findings,

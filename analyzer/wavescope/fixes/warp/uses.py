@@ -62,8 +62,8 @@ def _whole_wave(site: Site, what: str = "") -> Use:
 def _renamed(request: Request, site: Site, *replacements: Replacement) -> Use:
     if _is_for_amd(request, site):
         return _whole_wave(site, "code for AMD")
-    if _TESTS_FOR_WIDE.match(site.file.code, site.end):
-        return Use(site, replacements, _whole_wave(site, "the test for 64").obstacle, is_own_64=True)
+    if is_amd_path(site.file.path) or _TESTS_FOR_WIDE.match(site.file.code, site.end):
+        return Use(site, replacements, _whole_wave(site, "code for AMD").obstacle, is_own_64=True)
     return Use(site, replacements)
 
 
