@@ -9,6 +9,7 @@ NODE = "struct Node { int value, next; };\n"
 LAUNCH = "__global__ void k(int* p) {}\n"
 PLAN = LAUNCH + "struct Plan { size_t bytes; };\nvoid run(Plan plan, int* p) {\n"
 TEXTURE = "void f(cudaResourceDesc r, int w, size_t pitch) {\ncudaTextureDesc t = {};\n"
+VOLUME = "__global__ void k(float* x, cudaTextureObject_t t) { *x = tex3D<float>(t, 0, 0, 0); }\n" + TEXTURE
 FP8 = "#if HIP_FP8_TYPE_OCP%s\nconstexpr float top = 448;\n#else\nconstexpr float top = 240;\n#endif\n"
 
 
@@ -20,6 +21,7 @@ SNIPPETS = {
     "arch/smid-index": [
         kernel("x[unit() * 64 + t] = 1; // expect", SMID),
         kernel("fill(x, __smid());", "__device__ void fill(float* a, int u) {\na[u] = 0; // expect\n}\n"),
+        kernel("int u = unit();\nx += u * 64; // expect\nx[t] = 1;", SMID),
         kernel("p[blockIdx.x] = unit(); x[unit() % n] = 1;", SMID),
         kernel("int u = unit(); if (u < n) x[u] = 1;", SMID),
         kernel("x[unit()] = 1;", SMID + "__global__ void probe(int* top) { atomicMax(top, unit()); }\n"),
@@ -70,8 +72,10 @@ SNIPPETS = {
         PLAN + "k<<<1, 64, plan.bytes>>>(p);\n}\nvoid prepare(Plan& a) { a.bytes = 48 * 1024; }",
     ],
     "arch/texture-limits": [
-        TEXTURE + "t.filterMode = cudaFilterModeLinear; // expect\n}",
-        TEXTURE + "t.filterMode = cudaFilterModeLinear; t.readMode = cudaReadModeNormalizedFloat;\n}",
+        VOLUME + "t.filterMode = cudaFilterModeLinear; // expect\n}",
+        VOLUME + "cudaMalloc3DArray(&a, &f, e); cudaMallocArray(&b, &f, w); t.filterMode = cudaFilterModeLinear;\n}",
+        VOLUME + "r.resType = cudaResourceTypePitch2D; t.filterMode = cudaFilterModeLinear;\n}",
+        VOLUME + "t.filterMode = cudaFilterModeLinear; t.readMode = cudaReadModeNormalizedFloat;\n}",
         TEXTURE + "r.res.pitch2D.width = w;\nr.res.pitch2D.pitchInBytes = w * sizeof(float); // expect\n}",
         TEXTURE + "r.res.pitch2D.width = w; r.res.pitch2D.pitchInBytes = pitch;\n}",
         TEXTURE + "r.res.pitch2D.width = w; r.res.pitch2D.pitchInBytes = (w * sizeof(float) + 255) / 256 * 256;\n}",

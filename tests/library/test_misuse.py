@@ -7,6 +7,11 @@ from support import check_marked
 TOTAL = """template <class T> __device__ T total(T v) {
 __shared__ typename cub::BlockReduce<T, 64>::TempStorage s; return cub::BlockReduce<T, 64>(s).Sum(v); }
 """
+TWICE = """__device__ void twice(float& v) { using R = cub::BlockReduce<float, 64>; __shared__ R::TempStorage s;
+v = R(s).Sum(v);
+v = R(s).Sum(v); // expect
+}
+"""
 OWNER = """struct Job { std::shared_ptr<void> buffer; };
 struct Queue { std::list<Job> jobs;
 void add(void* p) { jobs.push_back({std::shared_ptr<void>(p, [](void* q) { %s(q); })}); }
@@ -35,6 +40,7 @@ SNIPPETS = {
         collective("R r(a); v = r.Sum(v);\nx[0] = r.Sum(v); // expect"),
         collective(parts("union") + " // expect"),
         collective("v = total(v);\nx[0] = total(v); // expect", TOTAL),
+        collective("for (int i = 0; i < n; ++i) { twice(v); __syncthreads(); }", TWICE),
         collective(parts("struct")),
         collective("v = total(v); x[0] = total(n);", TOTAL),
         collective("v = R(a).Sum(v); x[0] = R(b).Sum(v);"),

@@ -1,5 +1,6 @@
 """Textures that gfx90a has the hardware for, but refuses or gets wrong."""
 
+import re
 from collections.abc import Iterator
 
 from wavescope.detectors.detection import Detection
@@ -9,10 +10,16 @@ from wavescope.knowledge.toolkit import runtime_name, runtime_spellings, toolkit
 from wavescope.program.bounds import size_of
 from wavescope.program.control import conditions
 from wavescope.program.flow import Expression, name_of, without_casts
+from wavescope.program.scopes import Scope
 from wavescope.syntax import ir
 from wavescope.syntax.walking import walk
 
 RULE = "arch/texture-limits"
+
+_DEEP = re.compile(r"tex3D\w*|tex[12]DLayered\w*|(?:cuda|hip)(?:Malloc3DArray|ArrayLayered|Memcpy3DParms)")
+_FLAT = re.compile(
+    r"tex[12]D(?:fetch)?|(?:cuda|hip)(?:MallocArray|MallocMipmappedArray|ResourceType(?:Pitch2D|Linear))"
+)
 
 
 @for_each_build(RULE)
@@ -25,10 +32,13 @@ def texture_limits(build: Build) -> Iterator[Detection]:
 
 def _settings(field: str, build: Build) -> Iterator[tuple[ir.Member, Expression]]:
     """Each assignment to a field of the toolkit's descriptors, with its value."""
-    for scope in build.functions([field]):
-        for each in scope.all(ir.Assignment):
-            if type(each.left) is ir.Member and each.left.name == field:
-                yield each.left, Expression(each.right, scope)
+    return (each for scope in build.functions([field]) for each in _settings_in(scope, field))
+
+
+def _settings_in(scope: Scope, field: str) -> Iterator[tuple[ir.Member, Expression]]:
+    for each in scope.all(ir.Assignment):
+        if type(each.left) is ir.Member and each.left.name == field:
+            yield each.left, Expression(each.right, scope)
 
 
 def _constants(value: Expression, build: Build) -> set[str]:
@@ -43,19 +53,17 @@ def _filtered_floats(build: Build) -> Iterator[Detection]:
     for field, value in _settings("filterMode", build):
         if "FilterModeLinear" not in _constants(value, build):
             continue
-        modes = [
-            _constants(mode, build)
-            for other, mode in _settings("readMode", build)
-            if mode.scope is value.scope and other.object.text == field.object.text
-        ]
-        is_as_stored = any("ReadModeElementType" in each for each in modes) or (
-            not modes and field.object in value.scope.locals
+        # One descriptor may be filled in several times.
+        modes = [each for each in _settings_in(value.scope, "readMode") if each[0].object.text == field.object.text]
+        nearest = min(modes, key=lambda each: abs(each[0].start - field.start), default=None)
+        is_as_stored = (
+            "ReadModeElementType" in _constants(nearest[1], build) if nearest else field.object in value.scope.locals
         )
-        if is_as_stored and value.parent and not _is_one_dimensional(value):
+        if is_as_stored and value.parent and _has_depth(value, build):
             is_chosen = type(value.syntax) is not ir.Name or any(conditions(value))
             yield Detection(
                 rule=RULE,
-                message="gfx90a refuses to create a texture that filters floating-point elements"
+                message="gfx90a refuses to create a 3D or layered texture that filters floats"
                 + ", which this may be" * is_chosen,
                 sites=build.sites(value.beside(value.parent)),
                 fix="Use cudaFilterModePoint, and interpolate between the texels at floor(c - 0.5) and the next.",
@@ -64,9 +72,15 @@ def _filtered_floats(build: Build) -> Iterator[Detection]:
             )
 
 
-def _is_one_dimensional(place: Expression) -> bool:
-    fetches = {name for name in place.scope.file.names if name.startswith(("tex1D", "tex2D", "tex3D"))}
-    return bool(fetches) and all(name.startswith("tex1D") for name in fetches)
+def _has_depth(place: Expression, build: Build) -> bool:
+    """By the nearest code that shows the kind of a texture: before it in its function, in its file, or in the tree."""
+    before = ({each.name} for each in reversed(place.scope.all(ir.Name)) if each.start < place.syntax.start)
+    for names in (*before, place.scope.file.names, build.program.names):
+        if any(map(_DEEP.fullmatch, names)):
+            return True
+        if any(map(_FLAT.fullmatch, names)):
+            break
+    return False
 
 
 def _layered_surfaces(build: Build) -> Iterator[Detection]:

@@ -17,7 +17,7 @@ RULE = "library/storage-reused"
 _DEEPEST_CALL = 4
 
 _Storage = tuple[Declaration, str]  # a variable, and the part of it
-_InUse = dict[_Storage, Expression]  # by the collective that ran last
+_InUse = dict[_Storage, tuple[Expression, int]]  # the call that used it last, and the number of that visit
 _Given = Mapping[ir.Syntax, _Storage]  # by parameter
 
 
@@ -47,6 +47,7 @@ class _Walk:
 
     def __init__(self, build: Build, concerned: Mapping[Node, None]) -> None:
         self._build, self._flow, self._concerned = build, build.flow, concerned
+        self._visits = 0
         self.clashes: dict[Expression, Expression] = {}
 
     def after(self, place: Expression, used: _InUse, given: _Given, calls: tuple[Expression, ...]) -> _InUse:
@@ -77,23 +78,19 @@ class _Walk:
 
     def _called(self, call: Expression, used: _InUse, given: _Given, calls: tuple[Expression, ...]) -> _InUse:
         assert type(call.syntax) is ir.Call
+        self._visits += not calls
         if storage := self._storage_of(call, given):
             outermost = calls[0] if calls else call
-            first = used.get(storage)
-            if first and not (calls and first == outermost and not self._repeats(outermost)):
+            first, visit = used.get(storage, (None, 0))
+            if first and visit != self._visits:  # a clash within one call of a helper is the helper's
                 self.clashes.setdefault(outermost, first)
-            return {storage: outermost}  # the barriers inside it free any other storage
+            return {storage: (outermost, self._visits)}  # the barriers inside it free any other storage
         nodes = self._flow.callee_nodes(call)
         if len(nodes) == 1 and nodes[0] in self._concerned and len(calls) < _DEEPEST_CALL:
             for callee in self._flow.callees(call):
                 return self._entered(call, callee, used, given, calls)
         variable = self._flow.variable(call.beside(call.syntax.callee))  # a lambda or a functor
         return {} if used and (variable or self._may_wait(call)) else used
-
-    def _repeats(self, call: Expression) -> bool:
-        return any(
-            isinstance(e, ir.Loop | ir.RangeLoop) and not runs_once(e) for e in call.scope.ancestors(call.syntax)
-        )
 
     def _entered(
         self, call: Expression, callee: Scope, used: _InUse, given: _Given, calls: tuple[Expression, ...]
@@ -105,7 +102,7 @@ class _Walk:
         for variable in (each for each in callee.all(ir.Variable) if "__shared__" in each.specifiers):
             types = [self._flow.typing.name_of(each, call.scope) for each in call.syntax.arguments] if written else []
             inner[variable] = Declaration(variable, callee), f"{written}{types}"  # each instantiation has its own
-        return self.after(Expression(callee.root, callee), used, dict(inner.items()), (*calls, call))
+        return self.after(Expression(callee.root, callee), used, inner, (*calls, call))
 
     def _may_wait(self, call: Expression) -> bool:
         nodes = list(self._flow.callee_nodes(call))

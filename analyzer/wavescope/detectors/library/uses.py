@@ -12,9 +12,12 @@ from wavescope.detectors.library.namespaces import Form, Namespaces, is_member
 from wavescope.detectors.library.objects import method_calls
 from wavescope.detectors.library.own_names import OwnNames
 from wavescope.detectors.library.states import SiteStates
+from wavescope.detectors.reading import shared_flow, shared_places
 from wavescope.knowledge.catalogue import ApiFact, header_fact, symbol_fact
 from wavescope.knowledge.libraries import Library, find_library, library_names, namespace_members
-from wavescope.program import Site, SourceFile, State
+from wavescope.program import NVIDIA_HOST, Site, SourceFile, State
+from wavescope.program.symbols import Declared
+from wavescope.syntax import ir
 from wavescope.syntax.directives import NO_BRANCH
 
 _CALL = re.compile(r"\s*\(")
@@ -78,7 +81,7 @@ class _Finder:
             if fact is None or (not fact.listed and self._own.defines(name)):
                 continue
             found = file.find(name)
-            if fact.verdict != "renamed" and name[0].islower() and any(map(_is_variable, found)):
+            if fact.verdict != "renamed" and name[0].islower() and any(map(self._is_variable, found)):
                 continue
             sites = [site for site in found if _is_code(site) and _reads_as_api(site, fact)]
             if sites and self._own.shims(fact, file):
@@ -95,6 +98,19 @@ class _Finder:
                 yield use
                 if use.is_seen and fact.verdict == "absent" and form != "namespace" and _is_lasting(fact):
                     yield from (self._use(call, fact, "indirect") for call in method_calls(site, self._context))
+
+    def _is_variable(self, site: Site) -> bool:
+        """Whether the place declares one. Only a name that could end a declarator is worth a parse."""
+        if not _ENDS_DECLARATOR.match(site.file.code, site.end):
+            return False
+        if site.owner is None:
+            declaration = site.file.declaration_at(site.start)
+            if declaration is None or declaration.kind != "prototype":
+                return declaration is not None and declaration.kind == "variable" and site.code in declaration.names
+            scopes = self._context.shared(shared_flow).scopes.declared(Declared(site.file, declaration), NVIDIA_HOST)
+        else:
+            scopes = list(self._context.shared(shared_places).scopes(site))
+        return any(each.name == site.code for scope in scopes for each in scope.all(ir.Variable))
 
     def _use(self, site: Site, fact: ApiFact, form: Form) -> Use:
         return Use(site, fact, form, self._states.of(site))
@@ -134,12 +150,6 @@ def _reads_as_api(site: Site, fact: ApiFact) -> bool:
     if is_called and name[0].islower():
         return not _AFTER_TYPE.search(before.rpartition("\n")[2])
     return not fact.library.catalogued and (name[0].isupper() or name.endswith("_t"))
-
-
-def _is_variable(site: Site) -> bool:
-    code = site.file.code
-    before = code[max(site.start - 40, 0) : site.start].rpartition("\n")[2]
-    return bool(_ENDS_DECLARATOR.match(code, site.end) and _AFTER_TYPE.search(before))
 
 
 def _is_lasting(fact: ApiFact) -> bool:
