@@ -69,6 +69,11 @@ SNIPPETS = {
     ],
     "arch/shared-memory-limit": [
         PLAN + "k<<<1, 64, plan.bytes>>>(p); // expect\n}\nvoid prepare(Plan& a) {\na.bytes = 80 * 1024; // expect\n}",
+        PLAN
+        + "size_t n = plan.bytes;\nk<<<1, 64, n>>>(p); // expect\n}\nvoid set(Plan& a, size_t n) { a.bytes = n; }\n"
+        "void prepare(Plan& a) {\nset(a, 96 << 10); // expect\n}",
+        PLAN
+        + "k<<<1, 64, plan.bytes>>>(p);\n}\nvoid fit(Plan& a, int n) { a.bytes = 99000; a.bytes = min(a.bytes, n); }",
         PLAN + "k<<<1, 64, plan.bytes>>>(p);\n}\nvoid prepare(Plan& a) { a.bytes = 48 * 1024; }",
     ],
     "arch/texture-limits": [

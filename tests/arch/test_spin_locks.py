@@ -86,3 +86,7 @@ def test_one_thread_in_32_is_alone_in_a_wave_of_32():
 def test_a_lock_behind_a_test_of_the_architecture_is_announced_there():
     source = f"__device__ void take(int* lock) {{\n#ifdef __CUDA_ARCH__ // expect\n{TAKE}\n#endif\n}}\n"
     check_marked(source + "__global__ void k(int* p) { take(p); }", "arch/spin-lock")
+
+
+def test_an_overload_for_another_type_hides_no_lock():
+    assert is_reported(TAKE, "__device__ short atomicCAS(short* p, short a, short b) { return *p; }")

@@ -46,7 +46,18 @@ class Build(Struct):
 
     def functions(self, names: Iterable[str]) -> Iterator[Scope]:
         """Those that hold one of the names."""
-        return filter(None, map(self.function, self.flow.users(self.program.names.intersection(names))))
+        return filter(None, map(self.function, self.users(names)))
+
+    def users(self, names: Iterable[str]) -> list[Node]:
+        """In NVIDIA's build, only those that an `#if` can make differ."""
+        nodes = self.flow.users(self.program.names.intersection(names))
+        return [each for each in nodes if not self.is_nvidias or self._may_differ(each)]
+
+    def _may_differ(self, node: Node) -> bool:
+        macros = (each for each in self.program.graph.callees(node) if each.kind == "macro")
+        parts = ((each, part.branch) for each in (node, *macros) for part in each.facts.references)
+        state, view = self.program.preprocessor.branch_state, passes(node, self.targets[0])[0]
+        return not all(state(each.file, branch, view) for each, branch in parts)
 
     def calls(self, names: Iterable[str]) -> Iterator[tuple[ir.Call, Expression]]:
         """Of functions that the tree does not define itself."""
@@ -63,8 +74,9 @@ class Build(Struct):
 
     def is_called(self, function: Node) -> bool:
         """False if all its callers are in code that this build leaves out."""
-        graph = self.program.graph if self.is_nvidias else self.program.graph_for(self.targets[0])
-        return function.kind == "kernel" or bool(graph.callers(function)) or not self.program.graph.callers(function)
+        if function.kind == "kernel" or self.flow.calls_of(function, view := self.view(function)):
+            return True
+        return not self.flow.calls_of(function, View(None, view.device))
 
     def quote(self, place: Expression) -> str:
         """The code as its author wrote it, in backticks."""

@@ -19,6 +19,7 @@ Kind = Literal[
     "elections",
     "approximations",
     "dispatchers",
+    "overloaded",
     "swaps",
     "comparing_swaps",
     "releases",

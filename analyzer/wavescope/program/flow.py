@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from wavescope.knowledge.toolkit import is_among
 from wavescope.program.scopes import Declaration, Scope
 from wavescope.program.source import Node, Site
 from wavescope.program.typing import Typing
@@ -86,6 +87,7 @@ class Flow:
         self.typing = typing
         self.scopes = typing.scopes
         self.program = typing.program
+        self.variable = cache(self._variable)
         self.references = cache(self._references)
         self.calls_of = cache(self._calls_of)
         self.callee_nodes = cache(self._callee_nodes)
@@ -103,7 +105,7 @@ class Flow:
     def is_seen(self, node: Node, view: View) -> bool:
         return bool(self.program.preprocessor.state_at(node.file, node.facts.name_start, view))
 
-    def variable(self, expression: Expression) -> Declaration | None:
+    def _variable(self, expression: Expression) -> Declaration | None:
         """The variable, parameter or field that a name or a member access stands for."""
         syntax, scope = expression
         found = None
@@ -156,6 +158,8 @@ class Flow:
     def library_name(self, expression: Expression) -> str:
         """The name of a called function or of a variable, unless it is the tree's own."""
         syntax = expression.syntax
+        if type(syntax) is ir.Call and is_among(name_of(syntax), "overloaded"):
+            return name_of(syntax)
         named = expression.beside(syntax.callee) if type(syntax) is ir.Call else expression
         is_own = self.callee_nodes(expression) or self.variable(named)
         return "" if is_own else name_of(syntax)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from wavescope.detectors.arch.configurations import configurations
 from wavescope.detectors.detection import Context, Detection, detector
@@ -13,13 +14,17 @@ from wavescope.interp.values import UNCERTAIN, Value
 from wavescope.knowledge.lanes import lanes
 from wavescope.lanes.records import HostLaunch, Run
 from wavescope.model import Confidence
-from wavescope.program import Node
+from wavescope.program import Node, Site
 from wavescope.program.control import conditions
+from wavescope.program.flow import Expression, name_of
+from wavescope.syntax import ir
 from wavescope.syntax.ir import Syntax
+from wavescope.syntax.walking import children, walk
 
 RULE = "arch/shared-memory-limit"
 
-_FIELD_AS_THIRD = re.compile(r"(?:<<<|Launch\w+\s*\()[^;]*?,[^;]*?,[^;,>]*?\w(?:\.|->)[A-Za-z_]\w*\s*[,>+]")
+_THIRD = re.compile(r"(?:<<<|Launch\w+\s*\()[^;]*?,[^;]*?,\s*([A-Za-z_][^;,]*)")
+_MEMBER = r"[\w)](?:\.|->)[A-Za-z_]"
 
 
 @emulated(RULE)
@@ -60,25 +65,70 @@ def size_kept_in_a_field(context: Context) -> Iterator[Detection]:
 
 def _sizes_in_fields(build: Build) -> Iterator[Detection]:
     sites = (launch.site for launch in build.program.graph.launch_sites)
-    owners = dict.fromkeys(site.owner for site in sites if _FIELD_AS_THIRD.search(site.code))
+    owners = dict.fromkeys(site.owner for site in sites if _may_read_a_field(site))
+    summands = cache(partial(_summands, build=build))
     for function in filter(None, (build.function(each) for each in owners if each and each.kind == "host")):
-        for launch in configurations(function):
-            for size in build.bounds.of(launch.shared) if launch.shared else ():
-                targets = [each for each in build.targets if each.shared_memory_bytes < size.low < 2**31]
-                if targets and size.origin and size.origin.scope is not function:
-                    home = size.origin.scope.node
-                    tests = [each.test.scope.node for at in (size.origin, launch.at) for each in conditions(at)]
-                    asks_device = any(each and lanes().shared_limit_queries & each.names for each in (home, *tests))
+        for launch in (each for each in configurations(function) if each.shared):
+            pending = list(filter(None, [launch.shared]))
+            for part in pending:
+                pending += (each for each in summands(part) if each not in pending)
+            for origin in (each for each in pending if each.scope is not function and _is_fixed(each, build)):
+                size = build.bounds.constant(origin) or 0
+                if targets := [each for each in build.targets if each.shared_memory_bytes < size < 2**31]:
+                    askers = (each.scope.node for each in (origin, launch.at) if any(conditions(each)))
+                    asks_device = any(each and lanes().shared_limit_queries & each.names for each in askers)
+                    uses = (each.as_role("use", "launched with it") for each in build.sites(launch.at))
                     yield Detection(
                         rule=RULE,
-                        message="This size of shared memory reaches a launch, and is more than a block can have",
-                        sites=[
-                            *build.sites(size.origin),
-                            *(each.as_role("use", "launched with it") for each in build.sites(launch.at)),
-                        ],
+                        message=f"{_kib(size)} of shared memory reach a launch, more than a block can have",
+                        sites=[*build.sites(origin), *uses],
                         confidence="low" if asks_device else "medium",
                         targets=targets,
                     )
+
+
+def _may_read_a_field(launch: Site) -> bool:
+    """By the tokens of its size, or of that variable's assignments, so that other launchers need not be parsed."""
+    found, owner = _THIRD.search(launch.code), launch.owner
+    if not found or not owner:
+        return False
+    size = found[1].partition(">>>")[0].strip()
+    if size.isidentifier():
+        return bool(re.search(rf"\b{size}\s*=\s*\w*{_MEMBER}", launch.file.code[owner.start : launch.start]))
+    return bool(re.search(_MEMBER, size))
+
+
+def _summands(size: Expression, build: Build) -> list[Expression]:
+    """One step back, to the values that it is at least as large as."""
+    if _is_fixed(size, build):
+        return []
+    match syntax := size.syntax:
+        case ir.Cast():
+            return [size.beside(syntax.operand)]
+        case ir.Conditional():
+            arms, compared = (syntax.then, syntax.otherwise), {each.text for each in children(syntax.condition)}
+            return [] if all(each.text in compared for each in arms) else list(map(size.beside, arms))
+        case ir.Binary(operator="+"):
+            return [size.beside(syntax.left), size.beside(syntax.right)]
+        case ir.Call() if build.flow.library_name(size) == "max":
+            return list(map(size.beside, syntax.arguments))
+        case ir.Name() | ir.Member() | ir.Call():
+            values = build.flow.definitions(size)
+            # One that is also made smaller is being fitted to the device.
+            again = (each.syntax for each in values if name_of(syntax) in map(name_of, walk(each.syntax)))
+            is_fitted = any(name_of(each) == "min" or getattr(each, "operator", "") in ("/", "-") for each in again)
+            return [] if is_fitted else values
+    return []
+
+
+def _is_fixed(size: Expression, build: Build) -> bool:
+    """Whether it is made of literals and constants."""
+    for part in walk(size.syntax):
+        variable = build.flow.variable(size.beside(part)) if isinstance(part, ir.Name | ir.Member) else None
+        is_constant = not variable or "constexpr" in getattr(variable.syntax, "specifiers", ())
+        if isinstance(part, ir.Call | ir.Conditional | ir.Assignment) or not is_constant:
+            return False
+    return True
 
 
 def _is_conditional(launch: HostLaunch) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wavescope.detectors.detection import Detection
 from wavescope.detectors.reading import Build, for_each_build
 from wavescope.knowledge.toolkit import is_among
-from wavescope.program import Node
+from wavescope.program import Node, Site
 from wavescope.program.control import conditions, loops_around
 from wavescope.program.flow import Expression, is_overwritten
 from wavescope.program.scopes import Declaration
@@ -14,8 +14,9 @@ from wavescope.syntax import ir
 
 RULE = "arch/shared-memory-unwritten"
 
-_DECLARED = re.compile(r"__shared__[^;=(){}]*?(\w+)\s*(?:\[[^;]*)?;")
-_STORE_OR_ESCAPE = re.compile(r"(?:\s*(?:\[[^;=]*\]|\.\w+))*\s*=(?!=)|\s*[,)]")
+_DECLARED = re.compile(r"__shared__(?:\([^()]*\)|[^;=(){}])*?(\w+)\s*(\[[^;]*)?;")
+_ACCESS = re.compile(r"\s*(\[[^;=]*\])?(?:\s*(?:\[[^;=]*\]|\.\w+))*+\s*(=(?!=)|[,)(]|)")
+_ATOMIC_ON = re.compile(r"atomic\w+\s*\([^;,]*\Z")
 
 
 @for_each_build(RULE)
@@ -37,15 +38,23 @@ def shared_memory_unwritten(build: Build) -> Iterator[Detection]:
 
 
 def _candidates(build: Build) -> Iterator[Node]:
-    """Most shared variables are next named in a store or an argument. Their functions need not be parsed."""
+    """Most shared variables are next named in a store, or hand out their address. Their functions need no parse."""
     for node in dict.fromkeys(site.owner for site in build.program.occurrences(["__shared__"])):
         if node and node.runs_on_device:
-            code = node.file.code
-            for declared in _DECLARED.finditer(code, node.start, node.end):
-                uses = node.file.find(declared[1], declared.end(), node.end)
-                if uses and (code[uses[0].start - 1] == "&" or not _STORE_OR_ESCAPE.match(code, uses[0].end)):
-                    yield node
-                    break
+            declarations = _DECLARED.finditer(node.file.code, node.start, node.end)
+            uses = ((each, node.file.find(each[1], each.end(), node.end)) for each in declarations)
+            if any(_may_read(sites[0], is_array=bool(each[2])) for each, sites in uses if sites):
+                yield node
+
+
+def _may_read(use: Site, is_array: bool) -> bool:
+    code, access = use.file.code, _ACCESS.match(use.file.code, use.end)
+    assert access
+    before = code[use.file.statement_start(use.start) : use.start]
+    if _ATOMIC_ON.search(before):
+        return True
+    is_address = before.rstrip(" (").endswith("&") or (is_array and not access[1])
+    return not is_address and not access[2]
 
 
 def _is_only_view(kernel: Node | None, build: Build) -> bool:

@@ -1,6 +1,7 @@
 """Locks that several lanes of one wave may wait for."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from wavescope.syntax.walking import walk
 RULE = "arch/spin-lock"
 
 _DEEPEST_HELPER = 3
+_UNEQUAL_WHILE = re.compile(r"while\s*\([^;{}]*!=")
 
 
 class _Wait(NamedTuple):
@@ -207,8 +209,9 @@ def _has_other_business(loop: Expression, attempt: Expression, others: list[Expr
 
 def _ticket_waits(build: Build) -> Iterator[_Wait]:
     """Each thread draws a number, and waits in an empty loop until that number is served."""
-    for node in build.flow.users(names_among(build.program.names, "counters")):
-        scope = build.function(node) if "while" in node.names and node.runs_on_device else None
+    for node in build.users(names_among(build.program.names, "counters")):
+        may_wait = node.runs_on_device and _UNEQUAL_WHILE.search(node.file.code, node.start, node.end)
+        scope = build.function(node) if may_wait else None
         for loop in scope.all(ir.Loop) if scope else ():
             test = loop.condition
             if scope and type(test) is ir.Binary and test.operator == "!=":

@@ -97,7 +97,8 @@ class _Walk:
     ) -> _InUse:
         assert type(call.syntax) is ir.Call and type(callee.root) is ir.Function
         pairs = zip(callee.root.parameters, call.syntax.arguments, strict=False)
-        inner = {parameter: found for parameter, each in pairs if (found := self._part(call.beside(each), given))}
+        inner: dict[ir.Syntax, _Storage] = {}
+        inner |= {parameter: found for parameter, each in pairs if (found := self._part(call.beside(each), given))}
         written = call.syntax.callee.text if callee.root.template else ""
         for variable in (each for each in callee.all(ir.Variable) if "__shared__" in each.specifiers):
             types = [self._flow.typing.name_of(each, call.scope) for each in call.syntax.arguments] if written else []

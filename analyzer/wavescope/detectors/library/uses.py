@@ -100,8 +100,11 @@ class _Finder:
                     yield from (self._use(call, fact, "indirect") for call in method_calls(site, self._context))
 
     def _is_variable(self, site: Site) -> bool:
-        """Whether the place declares one. Only a name that could end a declarator is worth a parse."""
-        if not _ENDS_DECLARATOR.match(site.file.code, site.end):
+        """Whether the place declares one. Only a name that stands like a declarator is worth a parse."""
+        code = site.file.code
+        if not (
+            _ENDS_DECLARATOR.match(code, site.end) and _AFTER_TYPE.search(code[max(site.start - 40, 0) : site.start])
+        ):
             return False
         if site.owner is None:
             declaration = site.file.declaration_at(site.start)
