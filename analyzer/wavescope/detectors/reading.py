@@ -78,6 +78,14 @@ class Build(Struct):
             return True
         return not self.flow.calls_of(function, View(None, view.device))
 
+    def names_behind(self, call: Expression) -> set[str]:
+        """Its callee's name, and every name in the functions and macros that it may lead to."""
+        import networkx
+
+        callees = self.flow.callee_nodes(call)
+        layers = networkx.bfs_layers(self.program.graph.digraph, list(callees))
+        return {name_of(call.syntax)}.union(*(node.names for layer in layers for node in layer))
+
     def quote(self, place: Expression) -> str:
         """The code as its author wrote it, in backticks."""
         written = next((site.file.text(site.start, site.end) for site in self.sites(place)), place.syntax.text)

@@ -71,16 +71,12 @@ def _is_global(address: Expression, build: Build, depth: int = 0) -> bool:
 
 
 def _has_fence(scope: Scope, start: int, end: int, build: Build) -> bool:
-    graph = build.program.graph
     for each in (each for each in scope.parents if start <= each.start < end):
         if type(each) is ir.Asm and ptx_has(each.template, "fences"):
             return True
-        if type(each) is ir.Call:
-            callees = build.flow.callee_nodes(Expression(each, scope))
-            below = [*callees, *(inner for callee in callees for inner in graph.callees(callee))]
-            names = {name_of(each)}.union(*(node.names for node in below))
-            if any(is_among(name, "fences") or name == "asm" for name in names):
-                return True
+        names = build.names_behind(Expression(each, scope)) if type(each) is ir.Call else ()
+        if any(is_among(name, "fences") or name == "asm" for name in names):
+            return True
     return False
 
 

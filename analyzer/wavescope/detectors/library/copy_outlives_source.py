@@ -46,8 +46,4 @@ def _local_buffer(source: Expression) -> ir.Variable | None:
 
 
 def _may_wait(call: Expression, build: Build) -> bool:
-    nodes = list(build.flow.callee_nodes(call))
-    for node in nodes:
-        nodes += (each for each in build.program.graph.callees(node) if each not in nodes)
-    names = {name_of(call.syntax)}.union(*(node.names for node in nodes))
-    return any(is_runtime_call(name, "waits") or name == "synchronize" for name in names)
+    return any(is_runtime_call(name, "waits") or name == "synchronize" for name in build.names_behind(call))

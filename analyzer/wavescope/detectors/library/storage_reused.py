@@ -106,10 +106,7 @@ class _Walk:
         return self.after(Expression(callee.root, callee), used, inner, (*calls, call))
 
     def _may_wait(self, call: Expression) -> bool:
-        nodes = list(self._flow.callee_nodes(call))
-        for node in nodes:
-            nodes += (each for each in self._build.program.graph.callees(node) if each not in nodes)
-        names = {name_of(call.syntax)}.union(*(node.names for node in nodes))
+        nodes, names = self._flow.callee_nodes(call), self._build.names_behind(call)
         is_unknown_method = not nodes and type(getattr(call.syntax, "callee", None)) is ir.Member
         return is_unknown_method or any(is_among(name, "barriers") or name in ("asm", "TempStorage") for name in names)
 

@@ -19,14 +19,16 @@ class Reach:
         return self._known[function]
 
     def _has_root(self, functions: list[Node]) -> bool:
-        graph, seen = self._program.graph_for(self._target), set(functions)
-        for node in functions:
-            if node.kind in ("kernel", "host") or graph.kernels_reaching(node) or self._may_have_unseen_caller(node):
-                return True
-            callers = [caller for caller in graph.callers(node) if caller not in seen]
-            functions += callers
-            seen.update(callers)
-        return False
+        import networkx
+
+        graph = self._program.graph_for(self._target)
+        callers = (
+            node for layer in networkx.bfs_layers(graph.digraph.reverse(copy=False), functions) for node in layer
+        )
+        return any(
+            node.kind in ("kernel", "host") or graph.kernels_reaching(node) or self._may_have_unseen_caller(node)
+            for node in callers
+        )
 
     def _may_have_unseen_caller(self, node: Node) -> bool:
         """A library's entry point, an operator, or a function whose name stands where no call was resolved."""

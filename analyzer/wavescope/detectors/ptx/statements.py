@@ -93,13 +93,11 @@ def _wrappers(program: Program) -> set[str]:
     macros = [
         macro for file in program.by_path.values() if not KEYWORDS.isdisjoint(file.names) for macro in file.macros
     ]
-    found = [macro for macro in macros if not KEYWORDS.isdisjoint(macro.names)]
-    seen = set(found)
-    for macro in found:
-        users = [user for user in program.graph.callers(macro) if user.kind == "macro" and user not in seen]
-        found += users
-        seen.update(users)
-    return {macro.name for macro in found} - KEYWORDS
+    import networkx
+
+    holders = [macro for macro in macros if not KEYWORDS.isdisjoint(macro.names)]
+    users = networkx.subgraph_view(program.graph.digraph.reverse(copy=False), filter_node=lambda n: n.kind == "macro")
+    return {macro.name for layer in networkx.bfs_layers(users, holders) for macro in layer} - KEYWORDS
 
 
 def _expand(program: Program, site: Site, view: View) -> Text:
