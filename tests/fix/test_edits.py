@@ -253,3 +253,9 @@ def test_a_second_run_changes_nothing_and_a_later_one_only_adds_to_the_header():
     assert sorted(later) == [HEADER, "sub/b.cu"] and later[HEADER].startswith(tree[HEADER] + "\n")
     added = later[HEADER].removeprefix(tree[HEADER])
     assert "int warp32_all(" in added and "unsigned warp32_ballot(" not in added and "__dp4a" not in added
+
+
+def test_cuda_in_a_python_string_is_left():
+    script = f'import cupy\n\n\nkernel = cupy.RawKernel(r"""\nextern "C" {OTHER}{DOT}""", "other")\n'
+    result = repair_of({"kernels.py": script, "a.cu": DOT})
+    assert sorted(changed(result)) == ["a.cu", HEADER]

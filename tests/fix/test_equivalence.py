@@ -94,3 +94,21 @@ def test_statements_without_a_result_compile():
       asm volatile("" : "+f"(x[0]) :: "memory");
     }"""
     assert proving.amd_errors(proving.as_one_file(proving.repair_of(source)), ["gfx942"]) == []
+
+
+def test_scans_over_a_tile():
+    source = """#include <cooperative_groups.h>
+    #include <cooperative_groups/scan.h>
+    #include <cstdio>
+    namespace cg = cooperative_groups;
+    __global__ void k(int* out) {
+      const auto tile = cg::tiled_partition<16>(cg::this_thread_block());
+      out[threadIdx.x] = 100 * cg::inclusive_scan(tile, int(threadIdx.x)) + cg::exclusive_scan(tile, 2);
+    }
+    int main() {
+      int out[64];
+      k<<<1, 64>>>(out);
+      for (int each : out) printf("%d ", each);
+    }"""
+    output = proving.run(proving.as_one_file(proving.repair_of(source)), 64, hip=True).output
+    assert list(map(int, output.split())) == [100 * sum(range(n - n % 16, n + 1)) + n % 16 * 2 for n in range(64)]

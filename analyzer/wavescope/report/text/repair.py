@@ -42,7 +42,7 @@ def _withheld(repair: Repair, terminal: Terminal) -> Iterator[str]:
 
 def _left(repair: Repair, terminal: Terminal) -> Iterator[str]:
     needed = [each for each in repair.left if each.finding.impact != "performance"]
-    lines = " Lines are those of the patched files." if needed and repair.changes else ""
+    lines = " An audit of the patched tree explains each." if needed and repair.changes else ""
     yield terminal.paint(f"Left to do by hand: {counted(len(needed), 'finding')}.", "strong") + lines
     by_rule: dict[str, dict[str, list[Finding]]] = {}
     for each in needed:
