@@ -1,23 +1,26 @@
 """Measures the HTML report of a tree in headless Chromium, then again with its findings copied up to 50,000.
 
-    python -m benchmarks.report PATH
+    python -m benchmarks.report PATH          a tree, or its JSON audit
+    python -m benchmarks.report PATH --walk   checks every kernel, step and count against the JSON and the briefs
 
-Exits with 1 if a figure is over its budget.
+Exits with 1 if a figure is over its budget, or if the walk finds a difference.
 """
 
 import argparse
 import sys
 import tempfile
 import time
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from statistics import median
 
+import msgspec
 from msgspec.structs import replace
 from playwright.sync_api import Browser, sync_playwright
 
 import wavescope
 from tests.browser.browsers import launch
+from tests.browser.walk import wrong_counts, wrong_kernels, wrong_steps
 from wavescope.model import Audit, Finding
 from wavescope.report.html import render_html
 
@@ -25,8 +28,16 @@ MANY_FINDINGS = 50_000
 RUNS = 5
 MAX_MEGABYTES, MAX_LOAD_SECONDS, MAX_FILTER_SECONDS = 10, 2, 0.3
 
-# The slowest first: the first search of a page also builds its index.
-FILTERS = [("q", "e"), ("q", "copy7 cu"), ("q", ""), ("impact", "build-error"), ("impact", ""), ("confidence", "low")]
+FILTERS = [
+    ("q", "e"),
+    ("q", "copy7 cu"),
+    ("q", "nowhere"),
+    ("q", ".cu:12"),
+    ("q", ""),
+    ("impact", "build-error"),
+    ("impact", ""),
+    ("confidence", "low"),
+]
 
 # A timer set in an animation frame fires once that frame is painted.
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
@@ -51,40 +62,66 @@ def with_many_findings(audit: Audit) -> Audit:
     return replace(audit, findings=[copy(*each) for each in enumerate(islice(cycle(audit.findings), MANY_FINDINGS))])
 
 
-def visit(browser: Browser, file: Path) -> tuple[float, float]:
-    """Seconds until the list of findings is painted, and for the slowest filter."""
+def visit(browser: Browser, file: Path) -> tuple[float, ...]:
+    """Seconds until the list of findings is painted, and for the slowest filter; then both as the page's CPU time."""
     with browser.new_page() as page:
-        page.goto(f"{file.as_uri()}#findings")
-        load = page.evaluate(PAINTED)
-        if not page.locator(".finding").count():
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def cpu() -> float:
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+        page.goto(f"{file.as_uri()}#findings", timeout=0)
+        load, used = page.evaluate(PAINTED), [cpu()]
+        if not page.evaluate("document.querySelector('.finding') !== null"):
             sys.exit("the report lists no finding, so there is nothing to measure")
-        return load / 1000, max(page.evaluate(TIME_FILTER, list(each)) for each in FILTERS) / 1000
+        waits = []
+        for each in FILTERS:
+            waits.append(page.evaluate(TIME_FILTER, list(each)))
+            used.append(cpu())
+        return load / 1000, max(waits) / 1000, used[0], max(after - before for before, after in pairwise(used))
 
 
-def measure(browser: Browser, audit: Audit) -> tuple[float, float, float]:
+def measure(browser: Browser, audit: Audit, file: Path) -> tuple[float, float, float]:
     start = time.process_time()
-    html = render_html(audit).encode()
+    size = file.write_bytes(render_html(audit).encode()) / 1e6
     render = time.process_time() - start
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "report.html")
-        file.write_bytes(html)
-        load, slowest = map(median, zip(*(visit(browser, file) for _ in range(RUNS)), strict=True))
-    size = len(html) / 1e6
-    print(f"{len(audit.findings):>8,} {size:>7.2f} {render:>9.2f} {load:>7.2f} {slowest:>9.3f}")
+    load, slowest, *cpu = map(median, zip(*(visit(browser, file) for _ in range(RUNS)), strict=True))
+    print(
+        f"{len(audit.findings):>8,} {size:>7.2f} {render:>9.2f} {load:>7.2f} ({cpu[0]:.2f}) {slowest:>9.3f} ({cpu[1]:.3f})"
+    )
     return size, load, slowest
+
+
+def is_over_budget(browser: Browser, audit: Audit, file: Path) -> bool:
+    print(f"medians of {RUNS} runs\nfindings      MB  render s  load s  (CPU)  filter s   (CPU)")
+    size, load, _ = measure(browser, audit, file)
+    _, _, slowest = measure(browser, with_many_findings(audit), file)
+    return size > MAX_MEGABYTES or load > MAX_LOAD_SECONDS or slowest > MAX_FILTER_SECONDS
+
+
+def is_wrong(browser: Browser, audit: Audit, file: Path) -> bool:
+    file.write_bytes(render_html(audit).encode())
+    page = browser.new_page()
+    page.goto(file.as_uri())
+    wrong = [*wrong_kernels(page, audit), *wrong_steps(page, audit), *wrong_counts(page, audit, audit.targets[:1])]
+    steps = sum(len(effort.plan) for effort in audit.effort.values())
+    print(*wrong, f"{steps:,} steps on {len(audit.targets)} GPUs; {len(wrong):,} differences", sep="\n")
+    return bool(wrong)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("path", type=Path)
-    audit = wavescope.audit(parser.parse_args().path)
-    with sync_playwright() as playwright:
+    parser.add_argument("--walk", action="store_true")
+    options = parser.parse_args()
+    is_saved = options.path.suffix == ".json"
+    audit = msgspec.json.decode(options.path.read_bytes(), type=Audit) if is_saved else wavescope.audit(options.path)
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = launch(playwright, "chromium")
-        print(f"{len(audit.kernels):,} kernels; Chromium {browser.version}; medians of {RUNS} runs")
-        print("findings      MB  render s  load s  filter s")
-        size, load, _ = measure(browser, audit)
-        _, _, slowest = measure(browser, with_many_findings(audit))
-    return int(size > MAX_MEGABYTES or load > MAX_LOAD_SECONDS or slowest > MAX_FILTER_SECONDS)
+        print(f"{len(audit.kernels):,} kernels; Chromium {browser.version}")
+        return int((is_wrong if options.walk else is_over_budget)(browser, audit, Path(folder, "report.html")))
 
 
 if __name__ == "__main__":

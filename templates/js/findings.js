@@ -32,16 +32,16 @@ function chosenStatus(choices) {
   return choices.find((each) => each.key === key) ?? choices[0];
 }
 
-function searchText(finding) {
-  finding.searchText ??= [
-    finding.message,
-    finding.rule,
-    finding.title,
-    ...finding.locations.map((place) => `${place.path}:${place.line} ${place.function?.name ?? ""} ${place.lines.join(" ")}`),
-  ]
-    .join(" ")
-    .toLowerCase();
-  return finding.searchText;
+/** Tests the texts where they are: with many findings, joining them into an index takes longer than a search may. */
+function findingMatcher(query) {
+  const tests = query.split(/\s+/).filter(Boolean).map((word) => {
+    const pattern = new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+    const has = (text) => pattern.test(text);
+    const namesLine = /:\d*$|^\d+$/.test(word);
+    const isAt = (place) => has(namesLine ? `${place.path}:${place.line}` : place.path) || has(place.function?.name ?? "") || place.lines.some(has);
+    return (finding) => has(finding.message) || has(finding.rule) || has(finding.title) || finding.locations.some(isAt);
+  });
+  return (finding) => tests.every((test) => test(finding));
 }
 
 /** The findings of a step or a kernel are all of its work, whatever their status and confidence. */
@@ -55,18 +55,18 @@ function findingsInQuestion() {
 }
 
 /** Applies every filter but status and cause, whose choices show how many they would leave. */
-function filteredFindings(target) {
+function filteredFindings(target, candidates = findingsInQuestion()) {
   const [impact, category, query, rule] = ["impact", "category", "q", "rule"].map(route.get);
-  const [confidence, matches, inSubset] = [chosenConfidence(), matcher(query), FINDING_SUBSETS.get(route.get("only"))];
+  const [confidence, matches, inSubset] = [chosenConfidence(), findingMatcher(query), FINDING_SUBSETS.get(route.get("only"))];
   const impacts = impact.split(",");
-  return findingsInQuestion().filter(
+  return candidates.filter(
     (finding) =>
       applies(finding, target, target.unported.has(finding) && !route.get("confidence") ? "low" : confidence) &&
       (!impact || impacts.includes(finding.impact)) &&
       (!category || finding.category === category) &&
       (!inSubset || inSubset(finding, target)) &&
       (!rule || finding.rule === rule) &&
-      (!query || matches(searchText(finding))),
+      matches(finding),
   );
 }
 
@@ -111,10 +111,11 @@ function findingFilters() {
 
 /** Links to the GPUs on which the same filters leave something. */
 function matchesElsewhere(status) {
+  if (isOfOnePiece() || status.key === "planned") return [];
   const isChosen = (finding) => status.holds(finding) && [finding.cause, ""].includes(route.get("cause"));
-  const others = isOfOnePiece() || status.key === "planned" ? [] : data.targets.filter((target) => target !== route.target);
-  return others.map((target) => {
-    const count = filteredFindings(target).filter(isChosen).length;
+  const others = findings.filter((finding) => !finding.targets.includes(route.target.id) && isChosen(finding));
+  return data.targets.map((target) => {
+    const count = filteredFindings(target, others).length;
     return count > 0 && [" · ", countLink(count, linkWith({ target: target.id }), `${number(count)} on ${target.product}`)];
   });
 }
