@@ -88,9 +88,8 @@ def measure(browser: Browser, audit: Audit, file: Path) -> tuple[float, float, f
     size = file.write_bytes(render_html(audit).encode()) / 1e6
     render = time.process_time() - start
     load, slowest, *cpu = map(median, zip(*(visit(browser, file) for _ in range(RUNS)), strict=True))
-    print(
-        f"{len(audit.findings):>8,} {size:>7.2f} {render:>9.2f} {load:>7.2f} ({cpu[0]:.2f}) {slowest:>9.3f} ({cpu[1]:.3f})"
-    )
+    waits = f"{load:>7.2f} ({cpu[0]:.2f}) {slowest:>9.3f} ({cpu[1]:.3f})"
+    print(f"{len(audit.findings):>8,} {size:>7.2f} {render:>9.2f} {waits}")
     return size, load, slowest
 
 

@@ -27,7 +27,9 @@ for (const kernel of kernels) {
   kernel.path = texts[kernel.path];
   kernel.function = functions[kernel.function];
   kernel.findings = [];
-  kernel.launches = kernel.launches.map(([place, fn]) => quoted(place, { function: functions[fn] }));
+  kernel.launches = kernel.launches.map(([place, fn, configuration]) =>
+    quoted(place, { function: functions[fn], configuration: configuration.map((each) => quoted(each, {})) }),
+  );
   for (const effort of Object.values(kernel.targets)) {
     effort.note = texts[effort.note];
     effort.optional = texts[effort.optional];

@@ -49,6 +49,12 @@ function breakdownTable({ breakdown }) {
   return table("Effort breakdown", "breakdown", heads, firstFew(breakdown.toSorted((a, b) => b.lines - a.lines), 6, row, "breakdown", hold));
 }
 
+function launchBlock(launch) {
+  const apart = launch.configuration.filter(({ line }) => line < launch.line || line >= launch.line + launch.lines.length);
+  const byLine = new Map([...apart, launch].map((place) => [place.line, place]));
+  return sourceBlock([...byLine.values()].sort((a, b) => a.line - b.line), "Launch", { first: launch });
+}
+
 function gapList({ gaps }) {
   const row = (gap) => el("li", {}, placeLink(gap), el("span", {}, sentence(gap.reason)));
   const rows = firstFew(gaps, 6, row, "gaps", (button) => el("li", {}, button));
@@ -126,7 +132,7 @@ function showKernel() {
     fill(byId("kernel"), head(el("h1", { tabindex: -1 }, "No such kernel")), empty("The link may be for another audit."));
     return;
   }
-  const launches = firstFew(kernel.launches, 2, (launch) => sourceBlock([launch], "Launch"), "launches");
+  const launches = firstFew(kernel.launches, 2, launchBlock, "launches");
   const language = hasSeveralLanguages && [" ", chip(languageName(kernel.language))];
   fill(
     byId("kernel"),

@@ -79,8 +79,7 @@ function sourceLines(place, next) {
 }
 
 /** Places in one function, under one heading. */
-function sourceBlock(places, heading, { linked = true, note } = {}) {
-  const [first] = places;
+function sourceBlock(places, heading, { linked = true, note, first = places[0] } = {}) {
   const home = Boolean(first.function) && el("span", { class: "muted" }, "in ", el("span", { class: "name" }, breakable(first.function.name)));
   return el(
     "div",

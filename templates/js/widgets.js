@@ -63,7 +63,7 @@ function paged(rows, size) {
 
 /** The first few items, then a button that draws the rest in its place. `key` remembers that; `hold` wraps the button. */
 function firstFew(items, limit, draw, key, hold = (button) => button) {
-  if (items.length <= limit + 1 || isOpened(key, false)) return items.map(draw);
+  if (items.length <= limit + 1 || isPrinting || isOpened(key, false)) return items.map(draw);
   const showRest = () => {
     noteOpened(key);
     const parent = more.parentElement;

@@ -37,10 +37,11 @@ function witnessPicture({ witness, targets }) {
   return el(
     "figure",
     { class: "witness" },
-    el("figcaption", {}, sentence(witness.text), ` (grid ${witness.grid.join(" × ")})`),
+    el("figcaption", {}, sentence(witness.text), " ", el("span", { class: "nowrap" }, `(grid ${witness.grid.join(" × ")})`)),
     Boolean(target.waveSize) && [
       side("on-nvidia", "NVIDIA", witness.on_nvidia, laneRow(witness, LANES.nvidia, "Warp", witness.reads_on_nvidia)),
       side("on-target", target.product, witness.on_target, laneRow(witness, target.waveSize, "Wave", witness.reads_on_target)),
+      Boolean(witness.reads_on_target) && el("p", { class: "muted" }, `Coloured: the threads that thread ${witness.thread} reads from.`),
     ],
   );
 }

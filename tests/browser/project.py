@@ -66,6 +66,8 @@ __global__ void block_sum(int* p) {
 __global__ void __cluster_dims__(2, 1, 1) paired(int* p) { p[blockIdx.x] = 0; }
 __global__ void early(int* p) { p[blockIdx.x] = 3; }
 void start_early(cudaLaunchConfig_t* config, int* p, void* scratch, size_t& bytes) {
+  config->gridDim = dim3(7);
+  config->blockDim = dim3(96);
   cub::DeviceScan::InclusiveSum(scratch, bytes, p, p, 128);
   cudaLaunchKernelEx(config, early, p);
 }

@@ -80,10 +80,10 @@ def test_without_excerpts_no_source_text_is_left():
 
 @pytest.mark.parametrize("format", ["html", "json"])
 def test_without_excerpts_a_real_report_has_no_source_and_no_mistyped_suppression(format):
-    quotes = ["Nightingale", "0, stream", ">>>(out)", "mystery(*p)", "%%laneid", "(scratch, bytes", "keep[threadIdx"]
+    quotes = ["Nightingale", "0, stream", ">>>(out)", "mystery(*p)", "%%laneid", "(scratch, bytes", "keep[", "dim3(96)"]
     whole, shared = (render(project(), format, RenderOptions(excerpts=each)) for each in (True, False))
     assert [quote for quote in quotes if quote not in whole or quote in shared] == []
-    assert "src/sort.cu:13: suppression of an unknown rule" in shared
+    assert "src/sort.cu:15: suppression of an unknown rule" in shared
 
 
 def test_a_folder_is_titled_with_its_repository():

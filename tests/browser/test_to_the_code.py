@@ -34,6 +34,8 @@ def test_an_unknown_kernel_shows_its_gap(visit):
 def test_excerpts_reach_the_grid_and_the_instruction(visit):
     page = visit(project(), address_of("normalise"))
     expect(page.locator("#launches")).to_contain_text("<<<4, 128, 0, stream>>>")
+    go(page, address_of("early"))
+    expect(page.locator("#launches pre")).to_contain_text(["gridDim = dim3(7)", "blockDim = dim3(96)", "config, early"])
     go(page, address_of("lane"))
     expect(page.locator("#kernel-findings .source").first).to_contain_text("%%laneid")
 
@@ -78,7 +80,7 @@ def test_code_that_amd_never_compiles_is_no_work_for_a_ready_kernel(visit):
 def test_a_librarys_uses_and_a_familys_statements_lead_to_their_lines(visit):
     page = visit(project(), "libraries")
     view(page).locator("tr", has_text="hipCUB").get_by_text("2 uses").click()
-    expect(view(page).locator(".source .gutter")).to_have_text(["3", "10"])
+    expect(view(page).locator(".source .gutter")).to_have_text(["3", "12"])
     page.go_back()
     view(page).locator("[data-target=gfx942] tr", has_text="ex2").get_by_text("1 guarded").click()
     expect(view(page).locator(".source")).to_contain_text(["src/pack.cu:17in quickGuarded"])

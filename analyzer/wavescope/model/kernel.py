@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from wavescope.model.effort import KernelEffort
+from wavescope.model.occurrence import Occurrence
 
 FunctionKind = Literal["kernel", "device", "host", "macro"]
 
@@ -40,6 +41,7 @@ class Launch(Struct, kw_only=True):
     excerpt: str = ""
     end_line: int = 0
     continuation: list[str] = []  # the source of the next lines, as far as its grid and block
+    configuration: list[Occurrence] = []  # where its launcher sets the `gridDim` and `blockDim` of a struct
 
 
 class Kernel(Struct, kw_only=True):

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from wavescope.detectors import Context
 from wavescope.detectors.findings import shared_locator
-from wavescope.model import Finding, Function, Kernel, Launch
+from wavescope.model import Finding, Function, Kernel
+from wavescope.pipeline.launches import describe_launch
 from wavescope.program import Node, Program
 
 
@@ -18,17 +19,7 @@ def describe_kernels(context: Context) -> list[Kernel]:
             line=kernel.line,
             end_line=kernel.end_line,
             language=context.program.python.language(kernel),
-            launches=[
-                Launch(
-                    path=site.file.path,
-                    line=site.line,
-                    function=launcher.id if launcher else "",
-                    excerpt=locator.excerpt(site.file, site.line),
-                    end_line=site.file.line_of(site.end - 1),
-                    continuation=locator.continuation(site),
-                )
-                for site, launcher, _ in graph.launches(kernel)
-            ],
+            launches=[describe_launch(site, launcher, locator) for site, launcher, _ in graph.launches(kernel)],
         )
         for kernel in graph.kernels
     ]

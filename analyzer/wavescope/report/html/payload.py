@@ -170,13 +170,17 @@ class _Rows:
             "path": self._text(kernel.path),
             "line": kernel.line,
             "function": self._function_at.get(kernel.id),
-            "launches": [[self._quoted(each), self._function_at.get(each.function)] for each in kernel.launches],
+            "launches": list(map(self._launch, kernel.launches)),
             "targets": {
                 target: self._kernel_effort(effort, self._to_fix[target].get(kernel.id, []))
                 for target, effort in kernel.targets.items()
                 if target in self._to_fix
             },
         }
+
+    def _launch(self, launch: Launch) -> list[object]:
+        configuration = list(map(self._quoted, launch.configuration))
+        return [self._quoted(launch), self._function_at.get(launch.function), configuration]
 
     def _kernel_effort(self, effort: KernelEffort, to_fix: list[str]) -> Row:
         return {

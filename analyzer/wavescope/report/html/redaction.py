@@ -24,7 +24,7 @@ def without_source(audit: Audit) -> Audit:
         kernels=[
             replace(
                 kernel,
-                launches=[replace(launch, excerpt="", continuation=[]) for launch in kernel.launches],
+                launches=[replace(launch, excerpt="", continuation=[], configuration=[]) for launch in kernel.launches],
                 targets={key: _kernel_effort(cost) for key, cost in kernel.targets.items()},
             )
             for kernel in audit.kernels
