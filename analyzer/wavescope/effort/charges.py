@@ -82,7 +82,7 @@ class Charges:
     def _price(self, finding: Finding) -> tuple[Weight, Cause]:
         rule = load_rule(finding.rule)
         work = finding.work.get(self._target, rule.work)
-        topic = f"{rule.title} ({finding.subject})" if _names_its_subject(finding) else rule.title
+        topic = _topic(finding, rule.title)
         goal = _GOALS[finding.impact]
         cause = Cause(topic, _family(finding), finding.category, goal, work, finding.fingerprint, finding.fixable)
         weight = self._model.weight_of(finding, work)
@@ -105,9 +105,11 @@ class Charges:
             redesigns.add(site, cause, kernels)
 
 
-def _names_its_subject(finding: Finding) -> bool:
-    """The titles of these rules are too general to plan by."""
-    return bool(finding.subject) and finding.category in ("ptx", "library")
+def _topic(finding: Finding, title: str) -> str:
+    """The titles of some rules are too general to plan by."""
+    if not finding.subject or finding.category not in ("ptx", "library"):
+        return title
+    return f"{finding.subject} (no drop-in)" if finding.rule == "library/no-drop-in" else f"{title} ({finding.subject})"
 
 
 def _family(finding: Finding) -> str:

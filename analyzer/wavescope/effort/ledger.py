@@ -43,7 +43,6 @@ class Task(Struct, eq=False):
     basis: Basis
     kernels: frozenset[str] = frozenset()  # shared between tasks, of which a large tree has a million
     causes: tuple[Cause, ...] = ()
-    is_rewritten: bool = False  # with all of its function
     optional: str = ""
 
     @property
@@ -74,7 +73,7 @@ class Ledger:
     def redesign(self, place: Place, code_lines: int, cause: Cause, kernels: frozenset[str]) -> None:
         if place.function not in self._redesigns:
             lines, basis = self._redesign.lines * code_lines, self._redesign.basis
-            self._redesigns[place.function] = Task(place, "redesign", cause, lines, basis, is_rewritten=True)
+            self._redesigns[place.function] = Task(place, "redesign", cause, lines, basis)
         self._record(self._redesigns[place.function], cause, kernels)
 
     def is_redesigned(self, function: str) -> bool:
@@ -106,6 +105,6 @@ class Ledger:
         for edit in self._edits.values():
             if redesign := self._redesigns.get(edit.place.function):
                 redesign.lines = max(redesign.lines - self._redesign.lines, 0.0)
-                edit.lines, edit.is_rewritten = max(edit.lines, self._redesign.lines), True
+                edit.lines = max(edit.lines, self._redesign.lines)
                 edit.add_kernels(redesign.kernels)
         return [*self._edits.values(), *self._redesigns.values()]

@@ -20,7 +20,6 @@ class Parcel(Struct, eq=False):
     cause: Cause
     kernels: frozenset[str]
     cost: Sum
-    is_rewritten: bool
     is_fixable: bool
     optional: str
 
@@ -37,9 +36,7 @@ def pack(tasks: Iterable[Task]) -> list[Parcel]:
 def _parcel(tasks: list[Task]) -> Parcel:
     first = min(tasks, key=lambda task: task.place)
     cost = Sum.of(tasks)
-    return Parcel(
-        first.place, first.kind, first.cause, first.kernels, cost, first.is_rewritten, first.is_fixable, first.optional
-    )
+    return Parcel(first.place, first.kind, first.cause, first.kernels, cost, first.is_fixable, first.optional)
 
 
 def grouped(parcels: Iterable[Parcel], key: Callable[[Parcel], K]) -> dict[K, list[Parcel]]:

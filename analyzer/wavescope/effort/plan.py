@@ -24,7 +24,7 @@ def make_plan(
     estimate: Callable[[float], Estimate],
 ) -> list[PlanStep]:
     """The kernels `with_gaps` take their turn like any other, but never count as ready."""
-    steps = list(cut_steps(parcels, has_setup=any(parcel.kind == "backend" for parcel in parcels)))
+    steps = list(cut_steps(parcels))
     waiting = {step: frozenset[str]().union(*{each.kernels for each in step.parcels}) for step in steps}
     steps = _ordered(waiting)
     needs: dict[str, int] = {}  # by kernel, its steps as a set of bits

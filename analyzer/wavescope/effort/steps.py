@@ -5,7 +5,7 @@ alone, so a piece keeps its id while others are done or added.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
 from msgspec import Struct
@@ -29,22 +29,32 @@ class Step(Struct, eq=False):
     parcels: list[Parcel]
 
 
-def cut_steps(parcels: Iterable[Parcel], has_setup: bool) -> Iterator[Step]:
-    for (kind, family, optional), members in grouped(parcels, lambda each: _sort_of(each, has_setup)).items():
+def cut_steps(parcels: Sequence[Parcel]) -> Iterator[Step]:
+    for (kind, family, optional), members in grouped(parcels, _Sorter(parcels).sort_of).items():
         for place, piece in _pieces(members) if kind == "edit" else [("", members)]:
             identity = "\0".join((family, optional, place)).encode(errors="backslashreplace")
             yield Step(hashlib.blake2b(identity, digest_size=5).hexdigest(), kind, family, optional, piece)
 
 
-def _sort_of(parcel: Parcel, has_setup: bool) -> tuple[StepKind, str, str]:
-    if parcel.is_fixable:
-        return "fix", "fix", parcel.optional
-    if parcel.kind in ("backend", "header", "unseen"):
-        return "setup", parcel.kind, ""
-    if has_setup and parcel.cause.category == "build" and not parcel.optional:
-        return "setup", "backend", ""
-    is_rewrite = parcel.is_rewritten or parcel.cause.work == "rewrite"
-    return "edit", REWRITE if is_rewrite else parcel.cause.family, parcel.optional
+class _Sorter:
+    """A rewrite takes along the other edits in its functions, and those of the same cause in its file."""
+
+    def __init__(self, parcels: Sequence[Parcel]) -> None:
+        self._has_backend = any(each.kind == "backend" for each in parcels)
+        self._functions = {(each.place.function, each.optional) for each in parcels if each.kind == "redesign"}
+        rewrites = (each for each in parcels if each.cause.work == "rewrite")
+        self._topics = {(each.place.path, each.cause.topic, each.optional) for each in rewrites}
+
+    def sort_of(self, parcel: Parcel) -> tuple[StepKind, str, str]:
+        (path, _, function), cause, optional = parcel.place, parcel.cause, parcel.optional
+        if parcel.is_fixable:
+            return "fix", "fix", optional
+        if parcel.kind in ("backend", "header", "unseen"):
+            return "setup", parcel.kind, ""
+        if self._has_backend and cause.category == "build" and not optional:
+            return "setup", "backend", ""
+        is_rewrite = (function, optional) in self._functions or (path, cause.topic, optional) in self._topics
+        return "edit", REWRITE if is_rewrite else cause.family, optional
 
 
 def _pieces(parcels: list[Parcel]) -> Iterator[tuple[str, list[Parcel]]]:
