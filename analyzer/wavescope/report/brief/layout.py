@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import unified_diff
+from textwrap import dedent
 
 from wavescope.model import Edit, Estimate, Finding, KernelEffort, Location, Rates
 from wavescope.report.brief.contents import Brief, Briefs
@@ -86,8 +87,10 @@ def _launchers(brief: Brief) -> Iterator[Block]:
         launcher = launch.function.removeprefix(f"{launch.path}::").partition("#")[0]
         lines += [
             f"{launch.path}:{launch.line}" + (f", in {launcher}" if launcher else ""),
-            f"    {launch.excerpt.strip()}",
+            *_quoted(launch.excerpt, launch.continuation),
         ]
+        for each in launch.configuration:
+            lines += [f"  configured at {each.path}:{each.line}", *_quoted(each.excerpt, each.continuation)]
     yield Listing(lines)
 
 
@@ -128,7 +131,11 @@ def _diff(edit: Edit) -> list[str]:
 def _place(place: Location) -> Sequence[str]:
     lines = f"{place.line}-{place.end_line}" if place.end_line > place.line else str(place.line)
     label = f": {place.label}" if place.label else ""
-    return f"{place.path}:{lines} ({place.role}{label})", f"    {place.excerpt.strip()}"
+    return f"{place.path}:{lines} ({place.role}{label})", *_quoted(place.excerpt, place.continuation)
+
+
+def _quoted(first: str, rest: Sequence[str]) -> list[str]:
+    return [f"    {line}".rstrip() for line in dedent("\n".join([first, *rest])).split("\n")]
 
 
 def _advice(finding: Finding, common: Briefs) -> Iterator[str]:
