@@ -150,3 +150,15 @@ def test_calls_from_another_language_are_priced_by_the_line():
     effort = effort_of({"build.rs": 'fn main() { run("nvcc"); }', "a.cu": PLAIN, "src/gpu.rs": calls})
     [step] = [step for step in effort.plan if step.kind == "edit"]
     assert (step.paths, step.effort.lines) == (["src/gpu.rs"], 2) and step.detail
+
+
+@pytest.mark.parametrize(("triton_kernels", "expected"), [(2, [ON_REQUEST]), (0, [])])
+def test_a_separate_cuda_build_is_optional_in_a_project_of_python_kernels(triton_kernels, expected):
+    kernels = "".join(f"@triton.jit\ndef k{number}(p):\n    tl.store(p, 1)\n" for number in range(triton_kernels))
+    files = {
+        "setup.py": "import torch\nsetup(install_requires=['triton-rocm' if torch.version.hip else 'triton'])\n",
+        "ops.py": f"import triton\nimport triton.language as tl\n{kernels}",
+        "native/CMakeLists.txt": "project(p CUDA)\nadd_library(p b.cu)\n",
+        "native/b.cu": PTX,
+    }
+    assert reasons(effort_of(files)) == expected

@@ -16,6 +16,7 @@ from wavescope.syntax.words import identifiers
 
 EXTRAS = "Tests, examples and benchmarks"
 ON_REQUEST = "Built only with an option, or by a separate build"
+EXTRA_PACKAGE = "Needs a package that the project lists only as an extra"
 LEFT_OUT = "Left out of the project's AMD build"
 
 _MOST_EXTRAS = 0.9  # of the kernels; beyond it, the examples are what the tree is for
@@ -28,6 +29,8 @@ class Optional:
         self._program = context.program
         self._parts = context.build.parts
         self._has_amd_build = bool(context.shared(main_build).amd_script)
+        is_python = len(context.program.python.kernels) > len(context.program.kernels)  # and needs no compiler
+        self._on_request = self._parts.on_request | (self._parts.apart if is_python else set())
         self._compiled = context.build.compiled
         self._target = target
         self._is_extra = cache(model.is_extra)
@@ -38,9 +41,10 @@ class Optional:
         return self._of_file(path) or (ON_REQUEST if site and self._is_behind_option(site) else "")
 
     def of_hidden(self, path: str) -> str:
-        """For code that a guard keeps from the AMD build. That is a choice only in a project that has such a build."""
+        """For code that a guard keeps from the AMD build. That is a choice in Python, or with such a build."""
         reason = self._of_file(path)
-        return LEFT_OUT if self._has_amd_build and reason != EXTRAS else reason
+        is_chosen = self._has_amd_build or path in self._program.python.files
+        return LEFT_OUT if is_chosen and reason != EXTRAS else reason
 
     def of_kernel(self, kernel: Node, is_unported: bool) -> str:
         if is_unported and not self._program.is_built(kernel, self._target):
@@ -57,7 +61,9 @@ class Optional:
     def _judge_file(self, path: str) -> str:
         if self._has_extras and self._is_extra(path):
             return EXTRAS
-        on_request, file = self._parts.on_request, self._program.by_path.get(path)
+        if self._program.python.is_optional(path):
+            return EXTRA_PACKAGE
+        on_request, file = self._on_request, self._program.by_path.get(path)
         if not on_request or not file:
             return ""
         # A header that only tests include is still the project's own product.

@@ -16,6 +16,7 @@ class BuildParts(Struct, kw_only=True):
     entry: str = ""  # the script that starts the main build
     amd_entry: str = ""  # that of a build that knows of AMD
     on_request: set[str] = set()  # the units that the main build, with default options, does without
+    apart: set[str] = set()  # the units of other builds, where the main one compiles no GPU code
     option_macros: set[str] = set()  # that it defines only with other options
 
     def seen_from(self, folder: str) -> "BuildParts":
@@ -36,6 +37,8 @@ def build_parts(projects: Sequence[Project], files: Files) -> BuildParts:
     amd_entry = next((each.entry for each in outermost if each.amd), "")
     parts = BuildParts(entry=outermost[0].entry, amd_entry=amd_entry)
     possible = gpu_units.intersection(unit for each in outermost for unit in _named_units(each.nvidia, files))
+    if not possible:
+        parts.apart = {unit for each in compiling if not each.amd for unit in _named_units(each.nvidia, files)}
     on_amd = [each.amd.default_options if each.amd else each.nvidia_defaults for each in outermost]
     for defaults in on_amd, [each.nvidia_defaults for each in outermost]:
         by_default = {unit for trace in defaults for unit in _named_units(trace, files)}
