@@ -40,3 +40,23 @@ def test_a_project_beside_an_amd_build_is_left_alone():
 def test_a_broken_project_is_named(text):
     audit = audit_sources({"a.cu": "__global__ void k() {}\n", "a.vcxproj": text})
     assert [note.path for note in audit.coverage.partial] == ["a.vcxproj"]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        (
+            'def ops():\n    return load("x", ["a.cu"], extra_cuda_cflags=["--use_fast_math"])',
+            {"nvcc-flag": [2]},
+        ),
+        ('flags = ["--extended-lambda"]\nCUDAExtension("x", ["a.cu"], extra_compile_args=flags)', {"nvcc-flag": [1]}),
+        (
+            'command = "nvcc -shared a.cu".split()\ncommand += ["-arch=sm_80"]\nsubprocess.run(command)',
+            {"cuda-toolchain": [1], "cuda-architectures": [2]},
+        ),
+        ('subprocess.run(["nvcc", "--version"])\nprint("nvcc --use_fast_math")', {}),
+        ('flags = [] if torch.version.hip else ["--use_fast_math"]\nload("x", ["a.cu"], extra_cuda_cflags=flags)', {}),
+    ],
+)
+def test_any_python_script(script, expected):
+    assert lines({"tools/compile.py": script}) == expected

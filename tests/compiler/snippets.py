@@ -41,6 +41,9 @@ SNIPPETS = {
         __global__ void k(float* x) { *x = twice(*x); }""",
     ],
     "arch/device-call-on-host": [
+        """inline __host__ __device__ double scale(double x) { return rsqrt(x); }
+        inline __host__ __device__ float scale(float x) { return 1 / x; }
+        float on_host(float x) { return scale(x); }""",
         """float scale(float x) {
           return rsqrtf(x); // !
         }""",
@@ -195,6 +198,14 @@ SNIPPETS = {
         __global__ void k(int* p) { __shared__ Pair slots[4]; __shared__ float4 v; *p = slots[1].key + v.x; }""",
     ],
     "arch/space-mismatch": [
+        """#ifdef __CUDACC__
+        __host__ __device__
+        #endif
+        #ifdef _OPENMP
+        typedef float real;
+        #endif
+        inline int twice(int x);
+        __host__ __device__ inline int twice(int x) { return 2 * x; }""",
         """__host__ __device__ int twice(int x);
         __device__ int twice(int x) { return 2 * x; } // !""",
         """struct Sum { __device__ Sum(); int value; };
@@ -307,6 +318,12 @@ SNIPPETS = {
         void release(cudaTextureObject_t& t) { if (t != 0) cudaDestroyTextureObject(t); t = 0; }""",
     ],
     "library/merged-types": [
+        """#include <cuda.h>
+        #include <cuda_runtime.h>
+        bool failed(cudaError_t status) { return status; }
+        #ifdef __cuda_cuda_h__
+        bool failed(CUresult status) { return status; }
+        #endif""",
         """#include <cuda.h>
         #include <cuda_runtime.h>
         bool failed(cudaError_t status) { return status; }

@@ -46,7 +46,7 @@ def test_textures_build_where_the_table_says(target):
 @pytest.mark.parametrize("overload", OVERLOADS, ids=lambda overload: f"{overload.calls[0]}-{overload.types[0]}")
 def test_overloads(overload):
     forms = dict.fromkeys(("atomicAdd", "atomicAnd", "atomicOr", "atomicXor"), "(&v, v)")
-    forms |= {"__hmax2": "(v, v)", "__hmin2": "(v, v)", "__ffs": "(v)", "__ffsll": "(v)"}
+    forms |= {"__hmax2": "(v, v)", "__hmin2": "(v, v)", "__ffsll": "(v)"}
     types = [each for each in overload.types if not each.startswith("bfloat")] + ["float"] * overload.only
     calls = {f"{each} v; {name}{forms.get(name, '(&v)')}": each for name in overload.calls for each in types}
     failing = {call for call, error in errors_by_statement(list(calls)).items() if error}

@@ -7,6 +7,7 @@ from wavescope.detectors.compile.selection import Reader, is_global_call
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.knowledge.strictness import strictness
 from wavescope.program import Node
+from wavescope.program.flow import name_of
 from wavescope.program.scopes import Scope
 from wavescope.syntax import ir
 
@@ -37,8 +38,16 @@ def _may_run_on_host(node: Node, reader: Reader) -> bool:
             return each is node or not _has_device_lambda(each)
         if each.kind == "macro" or each.facts.is_host_too:
             callers = (caller for caller in graph.callers(each) if not graph.callees(caller)[each].guessed)
-            found += [caller for caller in callers if caller not in found]
+            found += [caller for caller in callers if caller not in found and _may_mean(caller, each, reader)]
     return False
+
+
+def _may_mean(caller: Node, callee: Node, reader: Reader) -> bool:
+    """The call graph does not tell overloads apart by their types."""
+    if caller.kind == "macro" or callee.kind == "macro" or callee.facts.is_method:
+        return True
+    calls = ((call, scope) for scope in reader.of(caller) for call in scope.all(ir.Call))
+    return any(name_of(call) == callee.name and callee in reader.typing.callees(call, scope) for call, scope in calls)
 
 
 def _has_device_lambda(node: Node) -> bool:

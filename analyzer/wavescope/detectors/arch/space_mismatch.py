@@ -95,6 +95,9 @@ class _Comparison:
             return None
         words = head_words(self._program, file, start, name.start, self._view)
         text = file.code[start : name.start]
+        is_after_branch = file.code[max(start - 40, 0) : start].rstrip().endswith("#endif")  # which may hold attributes
+        if is_after_branch and words.isdisjoint(self._program.attributes):
+            return None
         if "friend" in words or any(self._may_be_attribute(word, text) for word in words):
             return None
         spaces, attributes = spaces_among(words, self._program.attributes), self._program.attributes

@@ -25,14 +25,18 @@ def old_standards(context: Context) -> Iterator[Detection]:
     newer = {use.path for use, year in asked.items() if year not in _BEFORE_17 and use.reach != "never"}
     old = [use for use, year in asked.items() if year in _BEFORE_17 and use.path not in newer]
     includes = list(_demanding_includes(context)) if old else []
+    by_script: dict[tuple[str, bool], list[BuildUse]] = {}
     for use in old:
-        if include := next((each for each in includes if _builds(use.path, each.file.path, context)), None):
+        by_script.setdefault((use.path, use.reach == "never"), []).append(use)
+    for (script, is_unused), uses in by_script.items():
+        if include := next((each for each in includes if _builds(script, each.file.path, context)), None):
+            is_sure = any(use.role == "flag" and use.reach != "possibly" for use in uses)
             yield Detection(
                 rule=RULE,
                 message="the build asks for a C++ before 17, which rocThrust and hipCUB refuse",
-                sites=[site_in_script(use, context), include.as_role("evidence", "needs C++17")],
-                confidence="high" if use.role == "flag" and use.reach != "possibly" else "medium",
-                guarded_by="the project's AMD build does not use this line" if use.reach == "never" else "",
+                sites=[*(site_in_script(use, context) for use in uses), include.as_role("evidence", "needs C++17")],
+                confidence="high" if is_sure else "medium",
+                guarded_by="the project's AMD build does not use these lines" if is_unused else "",
                 kernels=[],
             )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wavescope.detectors.compile.selection import Reader, name_site
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.knowledge.strictness import strictness
-from wavescope.program import Node
+from wavescope.program import Node, State
 from wavescope.syntax import ir
 
 RULE = "library/merged-types"
@@ -19,6 +19,8 @@ def merged_types(context: Context) -> Iterator[Detection]:
         homes = program.symbols.functions.get(node.name, {})
         others = [each for each in program.visibility.visible(node.file, homes) if each is not node]
         rivals = [each for each in others if each.facts.scope == node.facts.scope and each.kind == node.kind]
+        # CUDA's samples keep each behind the include guard of a header that HIP does not have.
+        rivals = [each for each in rivals if _is_likely_built(each, reader) and _is_likely_built(node, reader)]
         own = _parameters(node, reader) if rivals else []
         for rival in rivals:
             theirs = _parameters(rival, reader)
@@ -30,6 +32,10 @@ def merged_types(context: Context) -> Iterator[Detection]:
                     sites=[name_site(node), name_site(rival).as_role("evidence", "the other definition")],
                     subject=node.name,
                 )
+
+
+def _is_likely_built(node: Node, reader: Reader) -> bool:
+    return reader.program.state(name_site(node), reader.targets[0]) >= State.LIKELY
 
 
 def _parameters(node: Node, reader: Reader) -> list[tuple[str, str]]:
