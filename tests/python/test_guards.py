@@ -39,6 +39,8 @@ OPEN = [
     "def f(x): k[(1,)](x, True)",
     "def f(x, fast): k[(1,)](x, fast)",
     "def f(x): k[(1,)](x, x.is_cuda)",
+    "def is_hopper(): return torch.cuda.get_device_capability()[0] == 9  # flagged: python-capability\n"
+    "def f(x): k[(1,)](x, is_hopper())",
     "def f(x): k[(1,)](x, x.device.type == 'cuda')",
     "def f(x): k[(1,)](x, x.shape[0] > 9)",
     "def is_cuda(): return torch.cuda.is_available()\ndef f(x): k[(1,)](x, is_cuda())",

@@ -111,6 +111,7 @@ def test_imports():
                     if torch.version.cuda:
                         import deep_ep
                     import cutlass  # flagged: python-package
+                    importlib.import_module("pycuda")  # flagged: python-package
             """,
             "own/__init__.py": "from . import cudnn\nfrom .cudnn import x\n",
             "own/cudnn.py": "x = 1\n",

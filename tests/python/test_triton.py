@@ -81,6 +81,13 @@ WARPS = {
     "    def f(self, x):\n        k[(1,)](x, num_warps=self.w)  @",
     "saved": "class A:\n    @staticmethod\n    def forward(ctx, x):\n        ctx.w = 32  @\n"
     "    @staticmethod\n    def backward(ctx, x):\n        k[(1,)](x, num_warps=ctx.w)  @",
+    "put aside": "def f(x):\n    go = k[(1,)]\n    go(x, num_warps=32)  @",
+    "partial": "import functools\ngo = functools.partial(k[(1,)], num_warps=32)  @",
+    "match": "def f(x, n):\n    match n:\n        case 1: w = 4\n        case _: w = 32  @\n"
+    "    k[(1,)](x, num_warps=w)  @",
+    "doubled": "def f(x, n):\n    w = 1\n    while w < 32 and w < n:\n        w *= 2  @\n"
+    "    k[(1,)](x, num_warps=w)  @",
+    "tuned by a call": "t = triton.autotune([triton.Config({}, num_warps=32)], [])(k)  @",
     "not a launch": "def f(x):\n    print(x, num_warps=32)",
     "some configurations": "@triton.autotune([triton.Config({}, num_warps=w) for w in (8, 32)], [])\n"
     "@triton.jit\ndef t(x): pass",
@@ -214,6 +221,30 @@ def test_a_fault_in_a_helper_concerns_the_kernels_that_come_to_it():
     )
     assert tiers(audit) == {"calls": "mechanical", "skips": "ready", "given": "mechanical"}
     assert [step.name for step in audit.findings[0].call_path] == ["calls", "wait"]
+
+
+def test_what_reaches_a_kernel_from_outside_its_body():
+    check(
+        """
+        from triton.language import core
+        @core.extern
+        def tan(x, _semantic=None):
+            return core.extern_elementwise("", "", [x], {(): ("__nv_tanf", 0)})  # flagged: triton-libdevice
+        @triton.jit
+        def k(x, T: tl.constexpr, at_run_time):
+            tl.store(x, tan(tl.load(x)).to(T))
+            if at_run_time:
+                tl.extra.cuda.gdc_wait()  # flagged: triton-dependent-launch
+        def f(x):
+            k[(1,)](x, tl.float8e4b15, False)  # flagged: triton-fp8
+        """
+    )
+
+
+def test_numba_hip_carries_numba():
+    kernels = "from numba import cuda\n@cuda.jit\ndef plain(x): pass\n@cuda.jit\ndef lanes(x): cuda.ballot_sync(1, 1)\n"
+    audit = check({"a.py": kernels, "setup_gpu.py": "from numba import hip\nhip.pose_as_cuda()\n"})
+    assert tiers(audit) == {"plain": "ready", "lanes": "unknown"}
 
 
 def test_a_call_into_an_unknown_package_is_a_gap():

@@ -18,8 +18,10 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     by_use: bool = False  # one decorator marks kernels and helpers
     by_subscript: bool = False  # launched as `kernel[grid](...)`
     has_options: bool = False  # Triton's
-    launch_marker: str = ""  # without this in its body, a decorated function only builds a kernel
+    builders: tuple[str, ...] = ()  # decorators of functions that may only build a kernel
+    targeted: tuple[str, ...] = ()  # those that make one with `target="cuda"`
     work: Work | None = None  # None if it compiles for AMD GPUs
+    ported_by: str = ""  # a word that shows that the tree turns to a back end for AMD
     status: str = ""
     advice: str = ""
     source: str
@@ -43,7 +45,7 @@ class Package(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: str
     modules: tuple[str, ...] = ()  # none if its build for ROCm is imported by the same name
     distributions: str = ""
-    unless: tuple[str, ...] = ()  # words that show that a file uses the port
+    ported_by: str = ""  # a word that shows that the tree turns to the port
     alternative: str
     work: Work = "rework"
     source: str
@@ -72,7 +74,9 @@ class PythonTable(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
     other_devices: frozenset[str]
     tensor_fields: frozenset[str]
     views: frozenset[str]
-    guard_words: str
+    vendor_words: str
+    setting_words: str
+    value_words: str
     capability_tests: tuple[str, ...]
     vendors: dict[str, str]
     meanings: dict[str, str]
@@ -95,7 +99,15 @@ class PythonTable(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
 
     @cached_property
     def guard_pattern(self) -> re.Pattern[str]:
-        return re.compile(self.guard_words, re.IGNORECASE)
+        return re.compile(f"{self.vendor_words}|{self.setting_words}", re.IGNORECASE)
+
+    @cached_property
+    def vendor_pattern(self) -> re.Pattern[str]:
+        return re.compile(self.vendor_words, re.IGNORECASE)
+
+    @cached_property
+    def value_pattern(self) -> re.Pattern[str]:
+        return re.compile(self.value_words, re.IGNORECASE)
 
     @cached_property
     def compiler_words(self) -> list[str]:
@@ -108,10 +120,17 @@ class PythonTable(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
         return f"{name}.".startswith(tuple(f"{each}." for each in (*self.device_libraries, *self.installed)))
 
     def is_device_decorator(self, names: Iterable[str]) -> bool:
-        return not {"jit", "kernel", "prim_func", "macro"}.isdisjoint(names)
+        return not {"jit", "kernel", "prim_func", "macro", "extern"}.isdisjoint(names)
 
     def language_of(self, decorator: str) -> Language | None:
-        return next((each for each in self.language if decorator in (*each.kernels, *each.helpers)), None)
+        return next(
+            (
+                each
+                for each in self.language
+                if decorator in (*each.kernels, *each.helpers, *each.builders, *each.targeted)
+            ),
+            None,
+        )
 
     def compiler_of(self, name: str) -> Compiler | None:
         library, last = name.partition(".")[0], name.rpartition(".")[2]

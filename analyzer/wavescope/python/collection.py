@@ -29,10 +29,11 @@ from wavescope.python.schema import Launch, PythonFacts
 from wavescope.python.usage import Evaluator
 from wavescope.python.values import Platforms
 from wavescope.runtime.cache import Cache, cache_key
-from wavescope.runtime.workers import Failure, run_tasks
+from wavescope.runtime.workers import Failure, finished_tasks
 
 T = TypeVar("T")
 
+_FILES_PER_ALLOWANCE = 100
 _FRAMES_PER_LEVEL = 25  # of Python's stack, for each level of an evaluation
 
 
@@ -40,7 +41,8 @@ def collect_python(tree: Tree, targets: Sequence[Target], entries: Sequence[str]
     paths = [*tree.python_files, *tree.requirement_files]
     if not paths:
         return PythonFacts()
-    [result] = run_tasks(lambda _: _cached(tree, paths, targets, entries, cache), [None], jobs=1)
+    seconds = limits.MAX_FILE_SECONDS * (1 + len(paths) // _FILES_PER_ALLOWANCE)
+    [(_, result)] = finished_tasks(lambda _: _cached(tree, paths, targets, entries, cache), [None], 1, seconds, 1)
     if isinstance(result, Failure):
         return PythonFacts(failed=[FileNote(path=path, reason=result.reason) for path in tree.python_files])
     return msgspec.msgpack.decode(result, type=PythonFacts)
@@ -165,6 +167,7 @@ class _Reading:
         project, notes, table = self._project, self._notes, python_table()
         importing = (x for x in project.modules if any(table.package_of(y.name) for y in project.imports_of(x)[1]))
         self._modules(importing, lambda module: host.observe_imports(module, notes))
+        self._modules(project.holding(["import_module("]), lambda module: host.observe_late_imports(module, notes))
         names = host.capability_names(project)
         self._modules(names, lambda module: host.observe_capability(module, names[module], notes))
         self._modules(project.holding(fp8.FP8_WORDS), lambda module: fp8.observe_fp8(module, notes))

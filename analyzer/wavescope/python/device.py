@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 from collections.abc import Iterator
 
 from wavescope.knowledge.python import libdevice_table, python_table
@@ -12,9 +13,11 @@ from wavescope.python.operators import NotPlain, as_text, plain, text_of
 from wavescope.python.schema import Doubt, Place
 from wavescope.python.strings import HOLE, Text
 from wavescope.python.usage import Presence
-from wavescope.python.values import Alternative, External, names_of
+from wavescope.python.values import EVERYWHERE, Alternative, External, names_of
 
-_LIBDEVICE = "triton.language.extra.libdevice."
+_LIBDEVICE = re.compile(r"triton\.language\.extra\.(?:hip\.)?libdevice\.(\w+)")
+_NVIDIA_SYMBOL = re.compile(r"__nv_\w+")
+_NVIDIA_TYPE = "float8e4b15"
 _LAYOUTS = ("BlockedLayout",)
 
 
@@ -29,6 +32,10 @@ def observe_function(function: DeviceFunction, notes: Notes) -> None:
         elif last == "inline_asm_elementwise" or (last == "dot" and _may_set_precision(scope)):
             for call in filter(None, map(Site.call, written_sites(scope, written))):
                 (_precision if last == "dot" else _assembly)(call, notes)
+        elif last == "extern_elementwise":
+            for call in filter(None, map(Site.call, written_sites(scope, written))):
+                for symbol in _NVIDIA_SYMBOL.findall(scope.module.source(call.node))[:1]:
+                    notes.add_in_device_code("name", symbol, call, EVERYWHERE)
         elif reason := next(filter(None, map(table.unchecked_reason, names)), ""):
             for site in list(written_sites(scope, written))[:1]:
                 notes.doubt("unreached", site, f"`{written}` {reason}")
@@ -41,7 +48,7 @@ def observe_function(function: DeviceFunction, notes: Notes) -> None:
 
 
 def _is_missing(name: str) -> bool:
-    return name.startswith(_LIBDEVICE) and name.removeprefix(_LIBDEVICE) in libdevice_table().nvidia_only
+    return bool((found := _LIBDEVICE.fullmatch(name)) and found[1] in libdevice_table().nvidia_only)
 
 
 def _names(site: Site, notes: Notes) -> None:
@@ -102,15 +109,32 @@ def observe_module(module: Module, notes: Notes) -> None:
     for site in (site for name in _LAYOUTS if name in module.text for site in module.mentions(name)):
         if call := site.call():
             _layout(call, kernels, notes)
+    for site in module.mentions(_NVIDIA_TYPE):
+        _handed_type(site, notes)
     for each in notes.evaluator.project.imports_of(module)[1] if "libdevice" in module.text else ():
         # Triton maps each such global to AMD's before it compiles any kernel of the module.
-        if _is_missing(each.name) and (at := module.site_at(each.offset)) and not at.scope.parent:
+        if (
+            _is_missing(each.name)
+            and ".hip." not in each.name
+            and (at := module.site_at(each.offset))
+            and not at.scope.parent
+        ):
             site = at
             presence = notes.evaluator.condition(site)
             running = {kernel: presence.on & notes.evaluator.runs(kernel).on for kernel in kernels}
             notes.add(
                 "libdevice", each.name, [place_of(site)], presence.within(notes.evaluator.runs(module.top)), running
             ).detail = "import"
+
+
+def _handed_type(site: Site, notes: Notes) -> None:
+    """One that host code picks for a kernel."""
+    is_host = site.scope not in notes.kernels.functions and isinstance(site.node, ast.Attribute)
+    if is_host and not any(isinstance(each, ast.Compare | ast.Dict) for each in site.path):
+        launched = dict.fromkeys(notes.kernels.launched_by(site.scope), EVERYWHERE)
+        for name in names_of(notes.evaluator.value_at(site)):
+            if python_table().name_fact(name):
+                notes.add("name", name, [place_of(site)], notes.evaluator.presence(site), launched)
 
 
 def _layout(call: Site, kernels: list[Scope], notes: Notes) -> None:

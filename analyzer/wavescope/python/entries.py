@@ -70,8 +70,7 @@ class EntryFinder:
         if scope.is_class:
             yield from map(Defined, self._evaluator.lineage(scope))
             return
-        for call, kernels in self._notes.kernels.launches.items():
-            yield from map(Defined, kernels if call.scope is scope else ())
+        yield from map(Defined, self._notes.kernels.launched_by(scope))
         for written in scope.dotted_names():
             yield from _parts(self._meaning(written, scope))
             if (holder := written.rpartition(".")[0]) and holder != "self":  # `Function.apply`, `layer.forward`

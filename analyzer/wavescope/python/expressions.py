@@ -14,6 +14,7 @@ from wavescope.python.operators import NotPlain, as_text, binary, compare, item_
 from wavescope.python.parsing import parse_expression
 from wavescope.python.strings import Field, Text, is_code, joined, place, read_literal, written_at
 from wavescope.python.values import (
+    CUT,
     EVERYWHERE,
     MOST_ITEMS,
     OPAQUE,
@@ -57,16 +58,28 @@ class Expressions(Flow):
     def remembered(self, frame: Frame, key: object, compute: Callable[[], Values]) -> Values:
         if key not in frame.known:
             frame.known[key] = OPAQUE  # for a value that depends on itself
-            found = frame.known[key] = self._deeper(compute)
-            if self._depth and self._steps > limits.MAX_PYTHON_STEPS:
-                del frame.known[key]  # the next question may have the budget for it
-            return found
+            frame.known[key] = self._deeper(compute)
         return frame.known[key]
+
+    def once(self, frame: Frame, key: object, compute: Callable[[], Values]) -> Values:
+        """For what many questions share. It has a budget of its own, so it does not matter which asks first."""
+        if key in frame.known:
+            return frame.known[key]
+        spent, self._steps = self._steps, 0
+        try:
+            return self.remembered(frame, key, compute)
+        finally:
+            self._steps = spent
+
+    @property
+    def may_follow_calls(self) -> bool:
+        """What is left of the budget then is for the rest of the expression."""
+        return self._steps < limits.MAX_PYTHON_STEPS // 10
 
     def _deeper(self, compute: Callable[[], Values]) -> Values:
         self._steps = self._steps + 1 if self._depth else 0
         if self._depth >= limits.MAX_PYTHON_DEPTH or self._steps > limits.MAX_PYTHON_STEPS:
-            return (Alternative(Unknown.OPAQUE, mark=Mark.CUT),)
+            return CUT
         self._depth += 1
         try:
             return compute()
@@ -151,7 +164,8 @@ class Expressions(Flow):
         elif not arguments:
             return values
         if (unknown or not values) and (meant := self.library.by_name(name, arguments)):
-            return meant
+            unknown = self.platforms.surely(unknown) if values else EVERYWHERE
+            return union(only(meant, unknown) + only(values, self.platforms.all & ~unknown))
         return values
 
     def _by_platform(

@@ -29,13 +29,10 @@ def describe_files(facts: PythonFacts, notes: Notes, lists: Mapping[str, str]) -
     extras = {use.name for use in facts.uses if use.kind == "requirement"} - required
     for use in (each for each in facts.uses if each.kind == "package" and each.name in extras):
         files[use.places[0].path].is_optional = True
-    launched: dict[Scope, list[Scope]] = {}
-    for site, found in kernels.launches.items():
-        launched.setdefault(site.scope, []).extend(found)
     left_out = _left_out(facts, notes)
     for scope in sorted(scopes, key=lambda each: each.span):
         function, key = kernels.functions.get(scope), key_of(scope)
-        callees = dict.fromkeys([*(function.callees if function else ()), *launched.get(scope, ())])
+        callees = dict.fromkeys([*(function.callees if function else ()), *kernels.launched_by(scope)])
         files[scope.module.path].definitions.append(
             Definition(
                 name=key,

@@ -35,7 +35,7 @@ from wavescope.python.values import (
     where,
 )
 
-_MOST_TURNS = 64
+_MOST_TURNS, _MOST_COUNTED_TURNS = 64, 8
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 
@@ -122,6 +122,12 @@ class Flow(ABC):
                 return union(self._changed(self.before(name, statement, frame), method, call, env))
             case ast.If():
                 return self._after_choice(name, statement, frame)
+            case ast.Match(cases=cases):
+                is_total = isinstance(last := cases[-1].pattern, ast.MatchAs) and not (last.pattern or cases[-1].guard)
+                blocks: list[Block] = [*(each.body for each in cases), *([] if is_total else [[]])]
+                return self._merged(name, statement, [(block, EVERYWHERE) for block in blocks], frame)
+            case ast.While() if counted := self._after_counted_loop(name, statement, frame):
+                return counted
             case ast.For() | ast.While():
                 return self._after_loop(name, statement, frame)
             case ast.Try() if not frame.scope.writers[name].intersection(statement.finalbody):
@@ -150,7 +156,7 @@ class Flow(ABC):
         for each in self.before(name, choice, frame):
             on = each.on & self.test(choice.test, env.binding({name: (each,)}))[1]
             kept.append(Alternative(each.value, on) if each.mark is Mark.PER_WARP else each._replace(on=on))
-        return union(self._merged(name, choice, [(choice.body, true)], frame) + only(kept, EVERYWHERE))
+        return union(self._merged(name, choice, [(choice.body, true)], frame) + tuple(each for each in kept if each.on))
 
     def _after_loop(self, name: str, loop: ast.For | ast.While, frame: Frame) -> Values:
         turns, is_complete = self._turns_of(loop, frame)
@@ -158,6 +164,18 @@ class Flow(ABC):
         for turn in turns:  # in order, so that each builds on what is remembered
             found = self._at_end(name, loop.body, loop, turn)
         return found if is_complete else union(map(_with_more, found))
+
+    def _after_counted_loop(self, name: str, loop: ast.While, frame: Frame) -> Values:
+        """Each value at which a `while` may stop; none unless it surely does so after a few turns."""
+        found: list[Alternative] = []
+        previous, running = None, EVERYWHERE
+        for _ in range(_MOST_COUNTED_TURNS):
+            previous = replace(frame, turn=Turn(loop, OPAQUE, frame, previous), known={})
+            true, false = self.test(loop.test, Env(previous, loop.body[0]))
+            found += only(self._at_loop_start(name, loop, previous), running & false)
+            if not (running := running & true):
+                return union(found)
+        return ()
 
     def _turns_of(self, loop: ast.For | ast.While, frame: Frame) -> tuple[list[Frame], bool]:
         if (frame, loop) not in self._turns:

@@ -14,7 +14,7 @@ FP8_WORDS = ("_scaled_mm", "448", "float8e4nv")
 
 _OCP_LIMIT = re.compile(r"448(?<![\w.]448)(?:\.0*)?(?![\w.])")
 _FNUZ_LIMIT = re.compile(r"(?<![\w.])(?:240|224)\b")
-_NAMES_A_TYPE = re.compile(r"\w*(?:fp8|float8|e4m3|f8|dtype)\w*", re.IGNORECASE)
+_NAMES_A_TYPE = re.compile(r"(?:fp8|float8|e4m3|f8|(?<![.\w])dtype\b(?!=))\w*", re.IGNORECASE)
 _REINTERPRETED = re.compile(r"float8e4nv(?=,\s*bitcast=True)")
 
 
@@ -25,7 +25,7 @@ def observe_fp8(module: Module, notes: Notes) -> None:
     for site in module.mentions("_scaled_mm") if "_scaled_mm" in module.text else ():
         if call := site.call():
             _matrix_product(call, fnuz, notes)
-    if not any(word in module.text.lower() for word in ("fp8", "float8")):
+    if not any(word in module.text for word in ("fp8", "FP8", "float8")):
         return
     for limit, site in _limits(module):
         if not _FNUZ_LIMIT.search(site.scope.code):
@@ -59,8 +59,6 @@ def _limits(module: Module) -> Iterator[tuple[Site, Site]]:
 def _against_fnuz(kind: str, sites: list[Site], on: int, notes: Notes) -> None:
     """Notes a use if the function, its launchers or its kernels make FNUZ values, and only those."""
     site, kernels = sites[-1], notes.kernels
-    if not (on := on & notes.evaluator.condition(site).on):
-        return
     launched = kernels.launched_by(site.scope)
     behind = notes.kernels_behind(site.scope, on) if site.scope in kernels.functions else {}
     launchers = [call.scope for kernel in behind for call, _ in notes.evaluator.launches.get(kernel, ())]
@@ -73,6 +71,8 @@ def _against_fnuz(kind: str, sites: list[Site], on: int, notes: Notes) -> None:
         places = [place_of(sites[0]), *(place_of(x, "use") for x in sites[1:] if x is not sites[0])]
         places.append(place_of(evidence, "evidence", "FNUZ here"))
         presence = notes.evaluator.presence(site).within(Presence(at & ~ocp))
+        if not presence.on:
+            return
         notes.add(
             "fp8-limit" if kind == "fp8-limit" else "fp8-bits",
             "448",

@@ -11,14 +11,16 @@ from wavescope.python.operators import NotPlain, compare, plain
 from wavescope.python.project import Project
 from wavescope.python.usage import Presence
 from wavescope.python.values import Alternative, Mark, combinations, only
+from wavescope.syntax.words import find_word
 
 _CAPABILITY_WORDS = ("_capability", ".major", '["major"]', "['major']")
 
-_COMPARISON = re.compile(r"[<>]=?|[=!]=| in(?= )")
-_SOURCE_LINE = re.compile(r"(?:_capability|major).*")
+_COMPARISON = re.compile(r"(?<!-)[<>]|[=!]=| in ")
+_SOURCE_LINE = re.compile(r"(?:capability|major).*")
 _DEFINED = re.compile(r"def (\w+)")
 _ASSIGNED = re.compile(r"([ \t]*)(?:([\w.,() ]+)(?::[^=\n]+)?=(?!=))?")
-_NAME_LIKE = r"capab|CAPAB|major|\b(?:sm|SM|cc|arch|cap)\b|sm_?ver"
+_USUAL_NAMES = ("sm", "cc", "cap", "arch", "sm_version")
+_LATE_IMPORT = re.compile(r"""import_module\(["']([\w.]+)["']\)""")
 _SKIPS = ("skipif", "skipIf", "skipUnless")
 
 
@@ -33,13 +35,21 @@ def observe_imports(module: Module, notes: Notes) -> None:
         site = module.site_at(offset)
         if site and isinstance(site.statement, ast.Import | ast.ImportFrom):
             presence = evaluator.presence(site)
-            if any(name in module.text for name in package_named(package_id).unless):
-                presence = Presence(notes.platforms.nvidia, "the file turns to the package's port for AMD")
+            if (word := package_named(package_id).ported_by) and evaluator.project.mentions(word):
+                presence = Presence(notes.platforms.nvidia, "the tree turns to the package's port for AMD")
             elif "importorskip" in module.text:
                 presence = Presence(notes.platforms.nvidia, "in a test that is skipped without the package")
             groups.setdefault((package_id, presence.on & notes.platforms.all), (presence, []))[1].append(site)
     for (package_id, _), (presence, sites) in groups.items():
         notes.add("package", package_id, map(place_of, sites), presence, {})
+
+
+def observe_late_imports(module: Module, notes: Notes) -> None:
+    for found in _LATE_IMPORT.finditer(module.text):
+        package = python_table().package_of(found[1])
+        call = site.call() if package and (site := module.site_at(found.start())) else None
+        if package and call and not any(isinstance(each, ast.Try) for each in call.scope.outward(call.statement)):
+            notes.add("package", package.id, [place_of(call)], notes.evaluator.presence(call), {})
 
 
 def capability_names(project: Project) -> dict[Module, set[str]]:
@@ -63,18 +73,18 @@ def capability_names(project: Project) -> dict[Module, set[str]]:
 
 
 def observe_capability(module: Module, names: set[str], notes: Notes) -> None:
-    for site in _tests(module, names):
+    for site in (each for each in _tests(module, names) if not (module.is_test and _only_skips(each))):
         passed, generation, is_wrapped = 0, 0, isinstance(site.node, ast.Call)
         for on, threshold in _wrapped_test(site, notes) if is_wrapped else _passed(site, notes):
             passed, generation = passed | on, max(generation, threshold)
         if passed:
-            presence = notes.evaluator.effect(site).within(notes.evaluator.runs(site.scope))
+            presence = notes.evaluator.effect(site)
+            presence = presence.within(notes.evaluator.runs(site.scope)) if presence.on & passed else presence
             if presence.on & passed:
                 use = notes.add(
                     "capability", module.source(site.node), [place_of(site)], presence.within(Presence(passed)), {}
                 )
                 use.number, use.detail = generation, "wrapped" * is_wrapped
-                use.is_likely = not (module.is_test and _only_skips(site))
 
 
 def _tests(module: Module, names: set[str]) -> Iterator[Site]:
@@ -82,11 +92,15 @@ def _tests(module: Module, names: set[str]) -> Iterator[Site]:
     code = module.code
     for name in (each for each in python_table().capability_tests if each in code):
         yield from filter(None, (site.call() for site in module.mentions(name)))
-    suspect = re.compile("|".join([_NAME_LIKE, *(rf"\b{name}\b" for name in sorted(names - {"self", "_"}))]))
+    words = names.union(_USUAL_NAMES).difference(("self", "_"))
+    offsets = [
+        *(at for word in words for at in find_word(code, word)),
+        *(x.start() for x in _SOURCE_LINE.finditer(code)),
+    ]
     seen = set()
-    for found in suspect.finditer(code):
-        start, end = code.rfind("\n", 0, found.start()) + 1, code.find("\n", found.end())
-        if _COMPARISON.search(code, start, end if end > 0 else len(code)) and (site := module.site_at(found.start())):
+    for offset in sorted(offsets):
+        start, end = code.rfind("\n", 0, offset) + 1, code.find("\n", offset)
+        if _COMPARISON.search(code, start, end if end > 0 else len(code)) and (site := module.site_at(offset)):
             test = next((each for each in site.outward() if isinstance(each.node, ast.Compare)), None)
             if test and test.node not in seen:
                 seen.add(test.node)

@@ -4,17 +4,23 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+
+from msgspec.structs import replace
 
 from wavescope.knowledge.python import Language, python_table
-from wavescope.python.modules import Module, Scope, Site, name_of
+from wavescope.python.modules import Module, Scope, Site, name_of, targets_of
 from wavescope.python.usage import Evaluator, Reference
-from wavescope.python.values import Alternative, Defined, External, Values, names_of, only, union, where
-from wavescope.syntax.words import find_word
+from wavescope.python.values import Alternative, Defined, External, Values, names_of, only, union
+from wavescope.syntax.words import find_word, split_words
 
-_DECORATOR = re.compile(r"@[\w.]*(?:jit|kernel|prim_func|macro|function|user_op)")
-_WRAPPER = re.compile(r"\bjit\((?=[\w.]+[,)]|[^()]*\)\([\w.]+\))")
+_DECORATOR = re.compile(r"@[\w.]*(?:jit|kernel|prim_func|macro|function|user_op|extern|builtin|vectorize)")
+_WRAPPER = re.compile(r"jit\((?<!\wjit\()(?=[\w.]+[,)]|[^()]*\)\([\w.]+\))")
 _CALL_OF_AN_ITEM = re.compile(r"\]\(")
 _RUN = re.compile(r"\.(?:run|warmup)\((?=[^;]{0,2000}?\bgrid=)")
+_ALIAS = re.compile(r"\n *+(\w++(?=(?:: \S++)? = \w++\.[\w.]++(?: if | *\n))|(?:from|import) .*)")
+_PUT_ASIDE = re.compile(r"(?:= |partial\()(?:\w+\.)*+(\w+)\[")
+_TUNER = re.compile(r"(?:autotune|heuristics)\(")
 _RETURNS_A_VALUE = re.compile(r"\breturn +(?!None\b)\S")
 _LAUNCH_OPTION = re.compile(r"\b(?:num_warps|num_ctas|maxnreg|launch_pdl)=")
 
@@ -34,11 +40,11 @@ class Kernels:
         self._evaluator, self._table = evaluator, python_table()
         self.functions: dict[Scope, DeviceFunction] = {}
         self.launches: dict[Site, list[Scope]] = {}
+        self._launched: dict[Scope | None, list[Scope]] = {}
         self._global_meanings: dict[tuple[Module, str], Values] = {}
 
     def candidates(self) -> list[Module]:
-        holding = self._evaluator.project.holding(("jit", ".kernel", "prim_func", "import kernel"))
-        return [each for each in holding if _DECORATOR.search(each.text) or _WRAPPER.search(each.text)]
+        return [x for x in self._evaluator.project.modules if _DECORATOR.search(x.text) or _WRAPPER.search(x.text)]
 
     def find_functions(self, module: Module) -> None:
         for scope in module.top.descendants():
@@ -50,6 +56,10 @@ class Kernels:
                 for value, *_ in self._evaluator.arguments_at(call).get("", 0):
                     if isinstance(value, Defined) and (found := self._decorated(site, value.scope)):
                         self.functions.setdefault(value.scope, found)
+        for site in module.matches(_TUNER):  # `kernel = triton.autotune(...)(function)`
+            for value, *_ in self._evaluator.arguments_at(outer).get("", 0) if (outer := site.call()) else ():
+                if isinstance(value, Defined):
+                    self._evaluator.tuners.setdefault(value.scope, []).append(site)
 
     def _decorated(self, decorator: Site, scope: Scope) -> DeviceFunction | None:
         call = decorator.node if isinstance(decorator.node, ast.Call) else None
@@ -58,16 +68,16 @@ class Kernels:
             return None
         for name in (*names_of(self._evaluator.value_at(callee)), *self._wrapped(callee)):
             if language := self._table.language_of(name):
-                is_helper = (
-                    name in language.helpers or any(each.arg == "device" for each in call.keywords if call)
-                    if call
-                    else name in language.helpers
-                )
-                if language.launch_marker and not is_helper and language.launch_marker not in scope.code:
+                if language.ported_by and self._evaluator.project.mentions(language.ported_by):
+                    language = replace(language, work=None)
+                options = {each.arg: ast.unparse(each.value) for each in call.keywords} if call else {}
+                if name in language.helpers or options.get("device") == "True":
+                    return DeviceFunction(scope, language, False)
+                if (name in language.targeted and "cuda" not in options.get("target", "")) or (
+                    name in language.builders and not _opens_a_grid(scope)
+                ):
                     return None
-                if language.launch_marker and any(language.launch_marker in each.code for each in scope.descendants()):
-                    return None  # it only builds the kernel
-                return DeviceFunction(scope, language, False if is_helper else None if language.by_use else True)
+                return DeviceFunction(scope, language, None if language.by_use else True)
         return None
 
     def _wrapped(self, decorator: Site) -> Iterator[str]:
@@ -80,8 +90,9 @@ class Kernels:
     def find_callees(self, function: DeviceFunction) -> None:
         scope = function.scope
         is_judged = function.language.is_portable
+        aliases = {name for names in _ALIAS.findall(scope.code) for name in split_words(names)} if is_judged else ()
         for written in scope.dotted_names():
-            values = self.meaning(written, scope, with_locals=is_judged)
+            values = self.meaning(written, scope, with_locals=written.partition(".")[0] in aliases)
             for value, *_ in values:
                 if isinstance(value, Defined) and value.scope in self.functions and value.scope is not scope:
                     function.callees[value.scope] = None
@@ -99,9 +110,14 @@ class Kernels:
             return ()
         if with_locals and (writers := scope.writers.get(root)):
             return self._along(evaluator.at_end(root, frame), rest) if any(map(_is_alias, writers)) else ()
-        around = [each for each in scope.enclosing() if each is not scope and not each.is_class]
-        if any(root in each.writers or root in each.parameter_names for each in around[:-1]):
+        if scope.is_nested and any(
+            root in x.writers or root in x.parameter_names
+            for x in scope.enclosing()
+            if x is not scope and x.is_function
+        ):
             return self._along(evaluator.outside(root, frame), rest)
+        if root not in scope.module.top.writers and "*" not in scope.module.top.writers:
+            return ()
         key = scope.module, written
         if key not in self._global_meanings:
             self._global_meanings[key] = self._along(evaluator.global_value(root, scope.module), rest)
@@ -118,27 +134,38 @@ class Kernels:
             for module, name in self._evaluator.namers(scope) if function.language.by_subscript else ():
                 if module is scope.module or f"{name}[" in module.text or not module.is_test:
                     found[module] = None
-        return [
-            module for module in found if "](" in module.text or ".run(" in module.text or ".warmup(" in module.text
-        ]
+        return list(found)
 
     def find_launches(self, module: Module) -> None:
+        for site, kernel in self._possible_launches(module):
+            values = self._evaluator.evaluate(kernel, self._evaluator.env_at(site))
+            defined = [(x.value.scope, x.on) for x in values if isinstance(x.value, Defined)]
+            kernels = list(dict.fromkeys(scope for scope, _ in defined if scope in self.functions))
+            is_tritons = "](" in module.code[slice(*site.span)] and _LAUNCH_OPTION.search(module.code, *site.span)
+            if kernels or (is_tritons and not defined):
+                self._add_launch(site, kernels)
+            for scope, on in defined if name_of(site.node) != "partial" else ():
+                if scope in self.functions:
+                    reference = Reference(site, self._evaluator.platforms.surely(on))
+                    self._evaluator.launches.setdefault(scope, []).append(reference)
+
+    def _possible_launches(self, module: Module) -> Iterator[tuple[Site, ast.expr]]:
+        """`kernel[grid](...)`, `kernel.run(...)`, and the calls of a `kernel[grid]` that was put aside."""
         for site in (*module.matches(_CALL_OF_AN_ITEM), *module.matches(_RUN)):
             match site.node:
                 case ast.Call(ast.Subscript(kernel) | ast.Attribute(kernel)) if site.scope not in self.functions:
-                    values = self._evaluator.evaluate(kernel, self._evaluator.env_at(site))
-                    found = {x.value.scope: x for x in values if isinstance(x.value, Defined)}
-                    kernels = [each for each in found if each in self.functions]
-                    if kernels or (
-                        not found
-                        and _LAUNCH_OPTION.search(module.code, *site.span)
-                        and "](" in module.code[slice(*site.span)]
-                    ):
-                        self.launches[site] = kernels
-                    for each in kernels:
-                        on = where(x for x in values if isinstance(x.value, Defined) and x.value.scope is each)
-                        reference = Reference(site, self._evaluator.platforms.surely(on))
-                        self._evaluator.launches.setdefault(each, []).append(reference)
+                    yield site, kernel
+        for found in _PUT_ASIDE.finditer(module.code):
+            item = module.site_at(found.end() - 1) if found[1] in self._names else None
+            if item and isinstance(item.node, ast.Subscript) and not item.call():
+                holders = filter(None, map(name_of, targets_of(item.statement) if len(item.path) == 1 else ()))
+                calls = (each.call() for name in holders for each in module.mentions(name, item.scope))
+                yield from ((call, call.node.func) for call in calls if call and isinstance(call.node, ast.Call))
+                yield from [(item.up, item.node)] if name_of(item.up.node) == "partial" else ()
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {scope.name for scope in self.functions}
 
     def settle(self) -> None:
         """Tells kernels from helpers where the language has one decorator for both."""
@@ -171,10 +198,14 @@ class Kernels:
         """Where a language has no launch syntax, the places that name the kernel."""
         if function.is_kernel and not function.language.by_subscript:
             for site, _ in self._evaluator.references(function.scope):
-                self.launches.setdefault(site.call() or site, []).append(function.scope)
+                self._add_launch(site.call() or site, [function.scope])
 
     def launched_by(self, function: Scope | None) -> list[Scope]:
-        return [kernel for site, kernels in self.launches.items() if site.scope is function for kernel in kernels]
+        return self._launched.get(function, [])
+
+    def _add_launch(self, site: Site, kernels: list[Scope]) -> None:
+        self.launches.setdefault(site, []).extend(kernels)
+        self._launched.setdefault(site.scope, []).extend(kernels)
 
     def reached(self, kernel: Scope) -> list[Scope]:
         found = {kernel: None}
@@ -202,3 +233,8 @@ def _is_alias(statement: ast.stmt) -> bool:
             isinstance(value, ast.IfExp) and isinstance(value.body, ast.Attribute)
         )
     return isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def _opens_a_grid(scope: Scope) -> bool:
+    """As opposed to a TileLang function that only builds a kernel."""
+    return "Kernel(" in scope.code and "prim_func" not in scope.code

@@ -34,7 +34,7 @@ def _spread(spreads: Sequence[Lazy], name: str) -> Iterator[Alternative]:
 
 def _option(name: str, values: Values, site: Site, kernels: list[Scope], notes: Notes) -> None:
     def add(kind: UseKind, value: Alternative, number: int = 0) -> None:
-        is_tuning = isinstance(site.statement, ast.FunctionDef)
+        is_tuning = site not in notes.kernels.launches and site.up not in notes.kernels.launches
         presence = notes.evaluator.runs(kernels[0]) if is_tuning else notes.evaluator.presence(site)
         presence = presence.within(notes.evaluator.only_on(value.on, "AMD GPUs get another value here"))
         places = _places(value.origin if kind != "option" or not isinstance(site.node, ast.keyword) else None, site)

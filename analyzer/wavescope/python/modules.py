@@ -34,6 +34,7 @@ class Module:
         self.number, self.path, self.text = number, path, text
         self.problems: dict[int, str] = {}  # by the start of a function's body, or 0 for the whole file
         self.is_test = bool(_TEST_PATH.search(path))
+        self.is_package = f"/{path}".endswith("/__init__.py")
         self.top = Scope(self, ast.Module([], []), None)
         self._bodies: dict[int, int] = {}
 
@@ -77,10 +78,6 @@ class Module:
     @cached_property
     def _line_starts(self) -> Sequence[int]:
         return line_starts(self.text)
-
-    @property
-    def is_package(self) -> bool:
-        return f"/{self.path}".endswith("/__init__.py")
 
     def span(self, node: ast.AST) -> tuple[int, int]:
         assert isinstance(node, ast.stmt | ast.expr | ast.keyword | ast.alias)
@@ -141,6 +138,7 @@ class Scope:
         self.name = "" if isinstance(node, ast.Module) else node.name
         self.is_class = isinstance(node, ast.ClassDef)
         self.is_function = bool(parent) and not self.is_class
+        self.is_nested: bool = bool(parent and (parent.is_function or parent.is_nested))
         self.is_method = self.is_function and bool(parent and parent.is_class)
 
     def __repr__(self) -> str:

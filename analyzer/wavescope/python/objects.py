@@ -13,6 +13,7 @@ from wavescope.python.modules import Module, Scope, Site, bound_name, name_of
 from wavescope.python.project import Project
 from wavescope.python.strings import Text
 from wavescope.python.values import (
+    CUT,
     EVERYWHERE,
     FREE,
     OPAQUE,
@@ -42,6 +43,7 @@ from wavescope.python.values import (
 )
 
 _GLOBAL = re.compile(r"global [\w, ]*\w")
+_FIELD_ASSIGNED = re.compile(r"(self|ctx)\.(\w++)(?=[^=\n(]*+=(?!=))")
 _MOST_BASES = 16
 
 
@@ -53,6 +55,7 @@ class Objects(Expressions):
         self.lineage = cache(self._lineage)
         self.import_outcome = cache(self._import_outcome)
         self._assigners = cache(_global_assigners)
+        self._setters = cache(_setters)
         self._constructors: dict[Instance, Frame] = {}
 
     @abstractmethod
@@ -91,7 +94,7 @@ class Objects(Expressions):
 
     def global_value(self, name: str, module: Module) -> Values:
         frame = self.frame_of(module.top)
-        return self.remembered(frame, ("global", name), lambda: self._global_value(name, frame))
+        return self.once(frame, ("global", name), lambda: self._global_value(name, frame))
 
     def _global_value(self, name: str, frame: Frame) -> Values:
         scope, unbound = frame.scope, External(f"builtins.{name}")
@@ -267,18 +270,16 @@ class Objects(Expressions):
     def _field(self, instance: Instance, name: str) -> Values:
         found: list[Alternative] = []
         for home in self.lineage(instance.scope):
-            variable, fields = f"self.{name}", _fields_of(home)
+            fields = _fields_of(home)
             if name in fields:
                 default = self._member(home, name, instance) if name in home.writers else ()
                 return instance.arguments.get(name, fields.index(name), default) if instance.arguments else OPAQUE
-            assignment = re.compile(rf"\b(self|ctx)\.{re.escape(name)}\b[^=\n(]*=(?!=)")
-            for method in home.children.values() if assignment.search(home.code) else ():
-                if method.is_function and (written := assignment.search(method.code)):
-                    if method.name == "__init__" and variable in method.writers:
-                        frame = self._constructor(method, instance) if home is instance.scope else self.frame_of(method)
-                        found += self.at_end(variable, frame)
-                    else:
-                        found += self._assigned(f"{written[1]}.{name}", self.frame_of(method))
+            for method, variable in self._setters(home).get(name, {}).items():
+                if method.name == "__init__" and variable in method.writers:
+                    frame = self._constructor(method, instance) if home is instance.scope else self.frame_of(method)
+                    found += self.at_end(variable, frame)
+                else:
+                    found += self._assigned(variable, self.frame_of(method))
             if found:
                 break
         return union(found)
@@ -344,8 +345,10 @@ class Objects(Expressions):
             return OPAQUE
         closure = function.closure or self.frame_of(scope.definition.scope)
         if scope.parameter_names[takes_receiver(scope) :]:
-            return self._returned(Frame(scope, given, closure, function.receiver, depth))
-        return self.remembered(
+            return (
+                self._returned(Frame(scope, given, closure, function.receiver, depth)) if self.may_follow_calls else CUT
+            )
+        return self.once(
             closure, (scope, function.receiver), lambda: self._returned(Frame(scope, given, closure, function.receiver))
         )
 
@@ -386,6 +389,15 @@ def _fields_of(scope: Scope) -> list[str]:
     if not {"dataclass", "NamedTuple"}.intersection(map(name_of, (*scope.node.decorator_list, *scope.node.bases))):
         return []
     return [name_of(each.target) for each in scope.body if isinstance(each, ast.AnnAssign)]
+
+
+def _setters(scope: Scope) -> dict[str, dict[Scope, str]]:
+    """By field, the methods of a class that assign to it, each with how it spells the field."""
+    found: dict[str, dict[Scope, str]] = {}
+    for method in scope.children.values():
+        for holder, name in _FIELD_ASSIGNED.findall(scope.module.code, *method.span):
+            found.setdefault(name, {})[method] = f"{holder}.{name}"
+    return found
 
 
 def _global_assigners(module: Module) -> dict[str, list[Scope]]:

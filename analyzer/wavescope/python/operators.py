@@ -170,6 +170,8 @@ def _operand(right: Alternative, key: str | int) -> Values:
 
 def item_of(holder: Alternative, key: object, default: Values = ()) -> Values:
     value = holder.value
+    if isinstance(value, Defined):  # a kernel with its grid, or a generic class
+        return (holder,)
     if isinstance(value, Entries):
         if isinstance(key, int | str | Symbol) and (key in value.entries or not value.is_open):
             return only(value.entries.get(key, default), holder.on)

@@ -13,7 +13,7 @@ from wavescope.python.modules import Module
 _IMPORT = re.compile(
     r"\n([ \t]*+)(?:lazy )?(?:from[ \t]++(\.*+)([\w.]*+)[ \t]++)?import[ \t]++(\([^()]*+\)|(?:[^\n#;\\]++|\\\n)*+)"
 )
-_IMPORTED_NAME = re.compile(r"#.*|([\w.]+|\*)(?:\s+as\s+\w+)?")
+_IMPORTED_NAME = re.compile(r"#.*|([\w.]+|\*)(?:\s+as\s+(\w+))?")
 
 
 class Import(NamedTuple):
@@ -23,6 +23,7 @@ class Import(NamedTuple):
     offset: int
     is_indented: bool
     name: str  # the location of a module of the tree, or else the dotted name of what is imported
+    taken: dict[str, list[str]]  # the names taken from that module, with their aliases; none if it is bound whole
 
 
 class Project:
@@ -41,6 +42,7 @@ class Project:
         for location in self._by_location:
             self._by_name.setdefault(posixpath.basename(location), []).append(location)
         self._candidates = cache(self._ending_in)
+        self.mentions = cache(lambda word: any(word in module.text for module in self.modules))
         self.imports_of = cache(self._read_imports)
 
     def holding(self, words: Iterable[str]) -> list[Module]:
@@ -89,16 +91,19 @@ class Project:
             indent, dots, source, names = match.groups()
             offset, is_indented = match.end(1) - 1, bool(indent)
             package = self.resolve(module, source, len(dots)) if dots is not None else None
-            found = {}
-            for name in filter(None, _IMPORTED_NAME.findall(names)):
-                if package is not None:
-                    found[self.inside(package, name) or package] = True
-                elif dots is None and (location := self.resolve(module, name)):
-                    found[location] = True
-                elif not dots:
-                    found[f"{source}.{name}" if source else name] = False
-            for name, is_own in found.items():
-                (own if is_own else foreign).append(Import(module, offset, is_indented, name))
+            taken: dict[str, list[str]] = {}
+            for name, alias in (each for each in _IMPORTED_NAME.findall(names) if each[0]):
+                location = (
+                    self.resolve(module, name) if dots is None else package is not None and self.inside(package, name)
+                )
+                if location:
+                    own.append(Import(module, offset, is_indented, location, {}))
+                if package is not None:  # a package may have a function of its module's name
+                    taken.setdefault(name, []).append(alias or name)
+                elif not (location or dots):
+                    foreign.append(Import(module, offset, is_indented, f"{source}.{name}" if source else name, {}))
+            if package is not None:
+                own.append(Import(module, offset, is_indented, package, taken))
         return own, foreign
 
     @cached_property
@@ -117,12 +122,11 @@ class Project:
         found = [(home, written)]
         seen = set(found)
         for module, name in found:
-            for importer in dict.fromkeys(each.importer for each in self.importers(module)):
-                if name in importer.text or (importer.is_package and "import *" in importer.text):
-                    aliases = re.findall(rf"{name} as (\w+)", importer.text) if f"{name} as " in importer.text else []
-                    fresh = [(importer, each) for each in (name, *aliases) if (importer, each) not in seen]
-                    seen.update(fresh)
-                    found += fresh
+            for importer, _, _, _, taken in self.importers(module):
+                names = taken.get(name) or ([name] if "*" in taken or (not taken and name in importer.text) else [])
+                fresh = [(importer, each) for each in names if (importer, each) not in seen]
+                seen.update(fresh)
+                found += fresh
         return found
 
     def members(self, package: Module) -> Iterator[Module]:

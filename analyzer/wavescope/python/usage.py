@@ -32,6 +32,7 @@ from wavescope.python.values import (
     where,
 )
 
+_NEAR_LEVELS, _NEAR_FILES = 2, 2  # as far as any parameter is followed
 _LONGEST_QUOTE = 60
 _ASKS_ONLY_THE_TYPE = ("isinstance", "issubclass")
 
@@ -56,15 +57,15 @@ class Usage(Objects):
         super().__init__(project, platforms)
         self._caller_levels = 0
         self.launches: dict[Scope, list[Reference]] = {}  # by kernel; each site is the call
+        self.tuners: dict[Scope, list[Site]] = {}  # that are applied by a call
         self.namers = cache(self._namers)
         self._references_in = cache(self._find_references)
         self._home = cache(self._by_path)
         self._guards: dict[ast.expr, bool] = {}
         self._runs: dict[Scope, Presence] = {}
 
-    @property
-    def guards(self) -> "Usage":
-        return self
+    def caller_runs(self, call: Site) -> int:
+        return self.condition(call).on
 
     def _namers(self, scope: Scope) -> list[tuple[Module, str]]:
         """The files that may name a definition, each with what it is called there. Tests come last."""
@@ -93,7 +94,7 @@ class Usage(Objects):
             return tuned
         if not self.follows(scope, name):
             return FREE
-        if self._caller_levels >= limits.MAX_PYTHON_CALLER_LEVELS:
+        if self._caller_levels >= limits.MAX_PYTHON_CALLER_LEVELS or not self.may_follow_calls:
             return OPAQUE
         self._caller_levels += 1
         try:
@@ -102,8 +103,12 @@ class Usage(Objects):
             self._caller_levels -= 1
 
     def follows(self, function: Scope, parameter: str) -> bool:
+        """A kernel compiles both arms of a test of anything but a constexpr."""
+        if function in self.launches:
+            typed = (x for x in ast.iter_child_nodes(function.parameters) if isinstance(x, ast.arg) and x.annotation)
+            return any(x.arg == parameter and "constexpr" in ast.unparse(x).lower() for x in typed)
         is_on_device = python_table().is_device_decorator(name_of(each.node) for each in function.decorators)
-        return is_on_device or bool(python_table().guard_pattern.search(parameter))
+        return is_on_device or bool(python_table().vendor_pattern.search(parameter))
 
     def test(self, node: ast.expr, env: Env) -> tuple[int, int]:
         return super().test(node, env) if self.may_be_a_guard(node, env) else (EVERYWHERE, EVERYWHERE)
@@ -128,7 +133,7 @@ class Usage(Objects):
         found = list(OPAQUE if is_handed_on or calls[limits.MAX_PYTHON_CALLERS :] else () if calls else FREE)
         found += () if calls else self.default(scope, name)
         for site, on in calls[: limits.MAX_PYTHON_CALLERS]:
-            found += only(self.given(scope, name, self.arguments_at(site)), on & self.guards.presence(site).on)
+            found += only(self.given(scope, name, self.arguments_at(site)), on & self.caller_runs(site))
         return union(found) or OPAQUE
 
     def arguments_at(self, call: Site) -> Arguments:
@@ -136,7 +141,7 @@ class Usage(Objects):
         return self.arguments(call.node, self.env_at(call))
 
     def tuning(self, kernel: Scope, decorator: str, parameter: str) -> Iterator[tuple[Site, Values]]:
-        for site in kernel.decorators:
+        for site in (*kernel.decorators, *self.tuners.get(kernel, ())):
             if isinstance(site.node, ast.Call) and decorator in name_of(site.node):
                 yield site, self.arguments_at(site).get(parameter, 0)
 
@@ -291,7 +296,7 @@ class Usage(Objects):
 
     def _importers(self, module: Module) -> Iterator[tuple[Scope | None, Presence]]:
         is_imported = False
-        for importer, offset, is_indented, _ in self.project.importers(module):
+        for importer, offset, is_indented, *_ in self.project.importers(module):
             if importer is module or (importer.is_test and not module.is_test):
                 continue
             if not is_indented:
@@ -347,14 +352,18 @@ class Evaluator(Usage):
     def __init__(self, project: Project, platforms: Platforms) -> None:
         super().__init__(project, platforms)
         self._usage = Usage(project, platforms)
-        self.launches, self.namers = self._usage.launches, self._usage.namers
+        self.launches, self.tuners, self.namers = self._usage.launches, self._usage.tuners, self._usage.namers
 
-    @property
-    def guards(self) -> Usage:
-        return self._usage
+    def caller_runs(self, call: Site) -> int:
+        return self._usage.presence(call).on
 
     def follows(self, function: Scope, parameter: str) -> bool:
-        return True
+        if function in self.launches:
+            return super().follows(function, parameter)
+        if super().follows(function, parameter) or python_table().value_pattern.search(parameter):
+            return True
+        callee = function.parent if function.name == "__init__" and function.parent else function
+        return self._caller_levels < _NEAR_LEVELS and len(self.namers(callee)) <= _NEAR_FILES
 
     def may_be_a_guard(self, node: ast.expr, env: Env) -> bool:
         return True

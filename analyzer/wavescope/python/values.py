@@ -37,12 +37,16 @@ class Platforms:
 
 
 class Unknown(Enum):
+    __hash__ = object.__hash__  # Enum's own is slow, and these are keys everywhere
+
     FREE = "the caller or the data decides, so any value occurs"
     OPAQUE = "it could not be followed"
 
 
 class Mark(Enum):
     """What went into a value, even an unknown one."""
+
+    __hash__ = object.__hash__  # as in `Unknown`
 
     NONE = 0
     CAPABILITY = 1
@@ -69,6 +73,7 @@ Lazy = Callable[[], Values]
 
 FREE: Values = (Alternative(Unknown.FREE),)
 OPAQUE: Values = (Alternative(Unknown.OPAQUE),)
+CUT: Values = (Alternative(Unknown.OPAQUE, mark=Mark.CUT),)
 
 
 @dataclass(frozen=True)
@@ -212,7 +217,9 @@ def flag(true: int, false: int) -> Values:
 
 
 def only(values: Iterable[Alternative], on: int) -> Values:
-    return tuple(each if each.on & on == each.on else each._replace(on=each.on & on) for each in values if each.on & on)
+    if on == EVERYWHERE:
+        return tuple(values)
+    return tuple([Alternative(value, at & on, origin, mark) for value, at, origin, mark in values if at & on])
 
 
 def where(values: Iterable[Alternative]) -> int:
@@ -225,6 +232,8 @@ def where(values: Iterable[Alternative]) -> int:
 def union(values: Iterable[Alternative]) -> Values:
     """Each value once. Past a limit, containers are merged and the other values give way to an unknown one."""
     distinct: dict[object, Alternative] = {}
+    if len(values := tuple(values)) < 2:
+        return values
     for each in values:
         value = each.value
         origin = each.origin if type(value) is int or each.mark is not Mark.NONE else None

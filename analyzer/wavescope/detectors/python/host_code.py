@@ -19,9 +19,7 @@ def capability(context: Context) -> Iterator[Result]:
         )
         # Every target has what the older generations added. A project's own wrapper may answer so on purpose.
         is_harmless = use.number < _VOLTA or (use.number <= _AMPERE and use.detail == "wrapped")
-        found.confidence = (
-            "low" if is_harmless or not use.is_likely else "medium" if use.number <= _AMPERE or use.detail else "high"
-        )
+        found.confidence = "low" if is_harmless else "medium" if use.number <= _AMPERE or use.detail else "high"
         yield from by_target(context, use, found, passing.__contains__)
 
 
