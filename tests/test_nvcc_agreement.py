@@ -80,7 +80,7 @@ def call_edges(audit):
 
 def test_kernels_are_the_ones_nvcc_compiles(compiled, audit):
     kernels, _ = compiled
-    assert {kernel.name for kernel in audit.kernels} == kernels
+    assert {kernel.name for kernel in audit.kernels if kernel.language == "cuda"} == kernels
 
 
 def test_nine_in_ten_of_nvccs_calls_are_found(compiled, audit):
