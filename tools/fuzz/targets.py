@@ -6,6 +6,7 @@ Targets expect WAVESCOPE_DEBUG=1, under which a worker's exception is not turned
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,12 @@ PYTHON_WORDS = """
     glob.glob( CUDAExtension( .append( .remove( define_macros= "a.cu" "-DX" f"{x}" None x + += / = == * **
     ( ) [ ] { } , :
 """
+GPU_PYTHON_WORDS = """
+    @triton.jit @triton.autotune( triton.Config( tl.constexpr tl.extra.cuda.gdc_wait() tl.inline_asm_elementwise(
+    [(1,)]( num_warps= maxnreg= cupy.RawKernel( cupy.ElementwiseKernel( "__global__ void k(int* x){" "}" .format( .join(
+    .replace( string.Template( torch.cuda.get_device_capability() torch.float8_e4m3fnuz torch._scaled_mm( 448 32 // >=
+    import from as class self. with while global raise assert min( range( zip( dict( ''' type :=
+"""
 
 
 class Target(NamedTuple):
@@ -101,9 +108,9 @@ def ptx(data: bytes) -> None:
             read_ptx(template.text, template.constraints, device_only=False)
 
 
-def whole_audit(data: bytes) -> None:
+def whole_audit(data: bytes, name: str = "a.cu") -> None:
     with tempfile.TemporaryDirectory() as folder, suppress(wavescope.WavescopeError):
-        Path(folder, "a.cu").write_bytes(data)
+        Path(folder, name).write_bytes(data)
         audit = wavescope.audit(folder, ["gfx942"], jobs=1, cache=False)
         lines = decode(data).count("\n") + 1
         places = [place for finding in audit.findings for place in finding.locations]
@@ -153,5 +160,6 @@ TARGETS = {
     "cmake": Target(build_file("CMakeLists.txt"), CMAKE_WORDS, "cmake"),
     "make": Target(build_file("Makefile"), MAKE_WORDS, "make"),
     "setup.py": Target(build_file("setup.py"), PYTHON_WORDS, "python"),
+    "python": Target(partial(whole_audit, name="a.py"), PYTHON_WORDS + GPU_PYTHON_WORDS, "python"),
     "audit": Target(whole_audit, C_WORDS, "cuda"),
 }
