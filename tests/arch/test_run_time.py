@@ -64,6 +64,7 @@ SNIPPETS = {
         "k<<<blocks, 256>>>(p); // expect\n}",
         LAUNCH + "int grid(long n, cudaDeviceProp& d) {\nreturn min(n, (long)d.maxGridSize[0]); // expect\n}\n"
         "void run(int* p, long n, cudaDeviceProp& d) {\nk<<<dim3(grid(n, d), 2), dim3(64, 4)>>>(p); // expect\n}",
+        LAUNCH + "void run(int* p, long n) {\nif (n > INT_MAX) n = INT_MAX; // expect\nk<<<n, 64>>>(p); // expect\n}",
         LAUNCH + "void run(int* p, long n) { k<<<std::min<long>(n, INT_MAX), 1>>>(p); }",
         LAUNCH + "void run(int* p, long n) { k<<<std::min<long>(n, INT_MAX / 256), 256>>>(p); }",
     ],
@@ -82,6 +83,7 @@ SNIPPETS = {
         VOLUME + "r.resType = cudaResourceTypePitch2D; t.filterMode = cudaFilterModeLinear;\n}",
         VOLUME + "t.filterMode = cudaFilterModeLinear; t.readMode = cudaReadModeNormalizedFloat;\n}",
         TEXTURE + "r.res.pitch2D.width = w;\nr.res.pitch2D.pitchInBytes = w * sizeof(float); // expect\n}",
+        TEXTURE + "r.res.pitch2D.width = image.width; r.res.pitch2D.pitchInBytes = image.stride * sizeof(float);\n}",
         TEXTURE + "r.res.pitch2D.width = w; r.res.pitch2D.pitchInBytes = pitch;\n}",
         TEXTURE + "r.res.pitch2D.width = w; r.res.pitch2D.pitchInBytes = (w * sizeof(float) + 255) / 256 * 256;\n}",
         kernel("surf2DLayeredwrite(x[t], n, 4 * t, 0, blockIdx.x); // expect"),

@@ -51,6 +51,7 @@ def test_lock_that_several_lanes_take(body):
         "int tries = 0; while (atomicCAS(lock, 0, 1) != 0 && tries < 9) ++tries;",
         "while (atomicCAS(&lock[threadIdx.x], 0, 1) != 0) {}",
         "int slot = atomicAdd(lock, 1) % 64; while (atomicCAS(x + slot, -1, 7) != -1) {}",
+        "int v, old = x[1]; do { v = old; old = atomicExch(x, v); } while (old < v);",
         "while (x[0] < 5) { atomicExch(lock, 1); }",
         "while (atomicCAS(lock, 1, 0) != 1) {}",
         "if (atomicCAS(lock, 0, 1) == 0) x[0] = 1;",

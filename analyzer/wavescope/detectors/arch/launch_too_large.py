@@ -10,6 +10,8 @@ from wavescope.detectors.emulation.rules import emulated
 from wavescope.detectors.reading import Build, for_each_build
 from wavescope.knowledge.toolkit import toolkit
 from wavescope.program import Node
+from wavescope.program.flow import Expression, name_of
+from wavescope.syntax import ir
 
 RULE = "arch/launch-too-large"
 
@@ -37,7 +39,9 @@ def capped_at_nvidias_limit(build: Build) -> Iterator[Detection]:
     """Who caps a grid expects to reach the cap."""
     for function in filter(None, map(build.function, _near_the_limit(build))):
         for launch in configurations(function):
-            capped = [each for each in build.bounds.along_x(launch.grid) if each.is_capped and each.origin]
+            capped = [
+                each for each in build.bounds.along_x(launch.grid) if (each.is_capped or each.exact) and each.origin
+            ]
             for grid in (each for each in capped if each.high == toolkit().blocks_on_nvidia):
                 threads = min(each.high for each in build.bounds.along_x(launch.block))
                 if grid.high * threads > toolkit().threads_per_axis:
@@ -62,8 +66,32 @@ def _near_the_limit(build: Build) -> list[Node]:
             else:
                 names = [owner.name] if owner else declaration.names if declaration else []
                 found |= dict.fromkeys(build.flow.users(names))
-    hosts = [each for each in found if each.kind == "host" or each.facts.is_host_too]
+    hosts = [each for each in found if (each.kind == "host" or each.facts.is_host_too) and _caps(each, build)]
     for _ in range(_CALLER_LEVELS):
         helpers = [each for each in hosts if not program.graph.kernels_launched_by(each)]
         hosts = list(dict.fromkeys([*hosts, *(c for each in helpers for c in build.flow.typing.callers(each))]))
     return [each for each in hosts if program.graph.kernels_launched_by(each)]
+
+
+def _caps(node: Node, build: Build) -> bool:
+    """Whether it takes a minimum with that number, or compares something with it."""
+    function = build.function(node)
+    for place in (Expression(each, function) for each in function.parents) if function else ():
+        match syntax := place.syntax:
+            case ir.Call() if name_of(syntax) == "min":
+                operands = syntax.arguments
+            case ir.Conditional(condition=ir.Binary(operator="<" | ">" | "<=" | ">=") as test):
+                operands = [test.left, test.right]
+            case _:
+                continue
+        if any(_is_the_limit(place.beside(each), build) for each in operands):
+            return True
+    return False
+
+
+def _is_the_limit(value: Expression, build: Build) -> bool:
+    """Fields and calls are costly to follow, and seldom hold a constant."""
+    parts = list(build.flow.ingredients(value))
+    is_asked = any(name_of(each.syntax) == "maxGridSize" for each in parts)
+    is_plain = not any(type(each.syntax) is ir.Member or build.flow.callee_nodes(each) for each in parts)
+    return (is_asked or is_plain) and build.bounds.constant(value) == toolkit().blocks_on_nvidia

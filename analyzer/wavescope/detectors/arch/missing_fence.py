@@ -1,5 +1,6 @@
 """A store that an atomic makes known to other blocks, with no fence between the two."""
 
+import re
 from collections.abc import Iterator
 
 from wavescope.detectors.detection import Detection
@@ -14,13 +15,15 @@ from wavescope.syntax.walking import walk
 
 RULE = "arch/missing-fence"
 
+_COUNT_IS_USED = re.compile(r"(?:[=(]|&&)\s*(?:::)?atomic(?:Add|Inc)")
+
 
 @for_each_build(RULE)
 def missing_fence(build: Build) -> Iterator[Detection]:
     program = build.program
     links = names_among(program.names, "swaps")
     counters = names_among(program.names, "counters")
-    users = [*build.flow.users(links), *(each for each in build.flow.users(counters) if "gridDim" in each.names)]
+    users = [*build.flow.users(links), *(each for each in build.flow.users(counters) if _may_count_blocks(each))]
     for scope in filter(None, (build.function(each) for each in dict.fromkeys(users) if each.runs_on_device)):
         for atomic in (Expression(each, scope) for each in scope.all(ir.Call) if name_of(each) in links | counters):
             if store := next(_published(atomic, build), None):
@@ -32,6 +35,11 @@ def missing_fence(build: Build) -> Iterator[Detection]:
                     confidence="medium",
                     subject="fence",
                 )
+
+
+def _may_count_blocks(function: Node) -> bool:
+    """Most counting atomics are statements of their own, whose functions need no parse."""
+    return "gridDim" in function.names and bool(_COUNT_IS_USED.search(function.file.code, function.start, function.end))
 
 
 def _published(atomic: Expression, build: Build) -> Iterator[Expression]:

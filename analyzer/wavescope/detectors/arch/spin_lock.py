@@ -86,7 +86,10 @@ def _lock_waits(build: Build) -> Iterator[_Wait]:
 def _takes_a_lock(call: Expression, values: list[Expression], is_method: bool, build: Build) -> bool:
     """A lock-free update compares with what it has read. A lock goes from a fixed state to one that is not zero."""
     if not is_among(name_of(call.syntax), "comparing_swaps"):
-        return not values or literal_truth(values[0].syntax) is not False
+        is_steady = not values or not any(
+            _moves_on(values[0], call.beside(e), build, set()) for e in loops_around(call)[:1]
+        )
+        return is_steady and (not values or literal_truth(values[0].syntax) is not False)
     if len(values) < 2 or literal_truth(values[1].syntax) is False or values[0].syntax.text == values[1].syntax.text:
         return False
     expected = values[0].beside(access_path(values[0].syntax)[-1]) if is_method else values[0]

@@ -109,8 +109,8 @@ def _packed_rows(build: Build) -> Iterator[Detection]:
     binds = build.calls(runtime_spellings("BindTexture2D"))
     pitches += [place.beside(call.arguments[-1]) for call, place in binds if len(call.arguments) > 4]
     for pitch in pitches:
-        constants = build.bounds.constants(pitch)
-        if any(each % alignment for each in constants) or (not constants and _is_packed(pitch, build)):
+        constant = build.bounds.constant(pitch)
+        if constant % alignment if constant else _is_packed(pitch, build):
             yield Detection(
                 rule=RULE,
                 message=f"gfx90a refuses a texture whose pitch, {build.quote(pitch)}, is no multiple of {alignment}",
@@ -128,8 +128,6 @@ def _is_packed(pitch: Expression, build: Build) -> bool:
         size_of(build.flow.typing.type_of(each.operand, pitch.scope)) for each in parts if type(each) is ir.SizeOf
     ]
     is_rounded = any(type(each) is ir.Call or getattr(each, "operator", "*") not in ("*", "") for each in parts)
-    is_a_width = any(
-        name_of(each.left) == "width" and {name_of(part) for part in walk(each.right)} & set(map(name_of, parts)) - {""}
-        for each in pitch.scope.all(ir.Assignment)
-    )
+    widths = (each.right for each in pitch.scope.all(ir.Assignment) if name_of(each.left) == "width")
+    is_a_width = any(without_casts(each).text == part.text for each in widths for part in parts)
     return bool(factors) and not is_rounded and (is_a_width or type(pitch.parent) is ir.Call)
