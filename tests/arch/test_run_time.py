@@ -43,6 +43,7 @@ SNIPPETS = {
     "arch/shared-memory-unwritten": [
         kernel("__shared__ int bins[64];\natomicAdd(&bins[p[t]], 1); // expect"),
         kernel("extern __shared__ float s[];\nfor (int i = 0; i < n; ++i) s[t] += x[i]; // expect"),
+        kernel("__shared__ float s[64]; const float never_used = s[t];"),
         kernel("__shared__ float s[64]; s[t] = 0; s[t] += x[t];"),
         kernel("__shared__ float s[64]; load(&s[t]); x[t] = s[t] + 1;"),
         kernel("__shared__ float s[8][8]; load(s[t]); x[t] = s[0][t] + 1;"),

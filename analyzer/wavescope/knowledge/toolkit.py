@@ -47,6 +47,7 @@ class Rounding(Struct, forbid_unknown_fields=True):
 class Cub(Struct, forbid_unknown_fields=True):
     namespaces: frozenset[str]
     collectives: frozenset[str]
+    without_storage: frozenset[str]
     first_bit: dict[str, int]
 
 

@@ -97,7 +97,7 @@ def _is_read(element: Expression, build: Build) -> bool:
             name = build.flow.library_name(user.beside(user.parent)) if type(user.parent) is ir.Call else ""
             return is_among(name, "updates")
         case ir.Variable():
-            return not parent.is_reference
+            return not parent.is_reference and bool(build.flow.receivers(element))
         case ir.Binary(operator="<<" | ">>") if of.declared:
             return False
     return isinstance(parent, ir.Binary | ir.Unary | ir.Index | ir.If)

@@ -113,7 +113,7 @@ class _Walk:
     def _storage_of(self, call: Expression, given: _Given) -> _Storage | None:
         """For `Collective(storage).Method(...)`, also through a variable that holds the collective."""
         assert type(call.syntax) is ir.Call
-        if type(method := call.syntax.callee) is not ir.Member:
+        if type(method := call.syntax.callee) is not ir.Member or method.name in toolkit().cub.without_storage:
             return None
         made, variable = method.object, call.scope.locals.get(method.object)
         kind, arguments = getattr(made, "callee", None), getattr(made, "arguments", None)
