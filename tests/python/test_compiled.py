@@ -20,7 +20,7 @@ CAUSES = {
     "arch/triton-cluster": "num_ctas > 1 not supported",
     "arch/triton-dependent-launch": "PassManager::run failed",
     "arch/triton-dot-precision": "input_precision must be one of",
-    "arch/triton-fp8": "fp8e4b15",
+    "arch/triton-fp8": "doesn't provide conversion",
     "arch/triton-launch-option": "KeyError",
     "library/nvidia-extension": "assembler",
     "library/triton-libdevice": "no attribute 'fast_tanf'",
@@ -56,10 +56,12 @@ def test_examples(triton_installed, tmp_path):
     )
     audit = audit_sources({files[key].name: code for key, code in examples.items()}, [each.id for each in TARGETS])
     reported = {(each.rule, each.locations[0].path, target) for each in findings(audit) for target in each.targets}
-    for (rule, side, target), error in zip(jobs, json.loads(done.stdout), strict=True):
-        is_reported = (rule, files[rule, side].name, target) in reported
-        assert bool(error) == is_reported, (rule, side, target, error)
-        assert not error or (side == "before" and re.search(CAUSES[rule], error)), (rule, side, target, error)
+    errors = {job: error for job, error in zip(jobs, json.loads(done.stdout), strict=True) if error}
+    assert errors.keys() == {
+        (rule, side, on) for rule, side, on in jobs if (rule, files[rule, side].name, on) in reported
+    }
+    assert {job[:2] for job in errors} == {(rule, "before") for rule in CAUSES}
+    assert {job: error[-300:] for job, error in errors.items() if not re.search(CAUSES[job[0]], error)} == {}
 
 
 def test_the_libdevice_table_is_current(triton_installed):
