@@ -1,6 +1,6 @@
 """Capability tests, FP8 types, and packages."""
 
-from python.marks import check
+from python.marks import audited, check
 from support import findings
 
 
@@ -153,3 +153,15 @@ def test_requirements():
             """,
         }
     )
+
+
+def test_code_that_needs_only_an_extra_is_optional_effort():
+    audit = audited(
+        {
+            "pyproject.toml": '[project.optional-dependencies]\ntile = ["cuda-tile"]\n',
+            "tile/__init__.py": "import cuda.tile\n",
+            "tile/ops.py": "import cuda.tile as ct\n@ct.kernel\ndef tiled(x): pass\n",
+            "tile/streams.py": "from cuda.bindings import driver\n",
+        }
+    )
+    assert [bool(step.optional) for step in audit.effort["gfx942"].plan if step.findings] == [True] * 3

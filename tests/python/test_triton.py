@@ -69,6 +69,7 @@ WARPS = {
     "threads": "def f(x, n):\n    t = min(triton.next_power_of_2(n), 1024)\n    k[(1,)](x, num_warps=t // 32)  @",
     "few threads": "def f(x, n):\n    k[(1,)](x, num_warps=min(n, 512) // 32)",
     "unbounded": "def f(x, n):\n    k[(1,)](x, num_warps=max(n // 32, 1))  @",
+    "never that large": "def f(x, n):\n    k[(1,)](x, num_warps=32 if min(n, 4096) >= 8192 else 8)",
     "bounded": "def f(x, n):\n    k[(1,)](x, num_warps=min(max(n // 32, 1), 8))",
     "clamped": "def f(x, n):\n    w = n // 32\n    if w > 16:\n        w = 16\n    k[(1,)](x, num_warps=w)",
     "asks": "def f(x):\n    k[(1,)](x, num_warps=1024 // torch.cuda.get_device_properties(0).warp_size)",

@@ -27,8 +27,10 @@ def describe_files(facts: PythonFacts, notes: Notes, lists: Mapping[str, str]) -
         files[path] = File(code=code, line_starts=list(line_starts(text)), comments=list(_comments(module)))
     required = {use.name for use in facts.uses if use.kind == "requirement" and use.sure}
     extras = {use.name for use in facts.uses if use.kind == "requirement"} - required
-    for use in (each for each in facts.uses if each.kind == "package" and each.name in extras):
-        files[use.places[0].path].is_optional = True
+    optional = {use.places[0].path for use in facts.uses if use.kind == "package" and use.name in extras and use.sure}
+    packages = tuple(path.removesuffix("__init__.py") for path in optional if path.endswith("/__init__.py"))
+    for path, file in files.items():
+        file.is_optional = path in optional or path.startswith(packages)
     left_out = _left_out(facts, notes)
     for scope in sorted(scopes, key=lambda each: each.span):
         function, key = kernels.functions.get(scope), key_of(scope)

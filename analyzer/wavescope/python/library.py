@@ -158,7 +158,9 @@ class Library:
         match name.removeprefix("builtins."):
             case "min" | "max":
                 parts = [each() for each in given.positional]
-                return _extreme(name == "builtins.min", parts if parts[1:] else [*sequence(first()).items] or [OPAQUE])
+                return _extreme(
+                    name == "builtins.min", parts if parts[1:] else [*sequence(first()).items] or [OPAQUE], origin
+                )
             case "str":
                 return union(each._replace(value=as_text(each.value, "text")) for each in first())
             case "list" | "tuple" | "set" | "frozenset" | "sorted" | "reversed":
@@ -328,7 +330,7 @@ def _shared(row: tuple[Values, ...]) -> int:
     return on
 
 
-def _extreme(is_least: bool, parts: list[Values]) -> Values:
+def _extreme(is_least: bool, parts: list[Values], origin: Origin) -> Values:
     found = []
     for chosen, on in combinations(parts):
         numbers = [(each.value, each) for each in chosen if isinstance(each.value, int | float)]
@@ -338,7 +340,9 @@ def _extreme(is_least: bool, parts: list[Values]) -> Values:
             found.append(best._replace(mark=Mark.LIMIT) if others and is_least else best)
         if others:
             unknown = derived(unknown_from(others), on, others)
-            found.append(unknown._replace(mark=Mark.LIMIT) if is_least and numbers else unknown)
+            if is_least and numbers:
+                unknown = unknown._replace(mark=Mark.LIMIT, origin=origin._replace(ceiling=min(n for n, _ in numbers)))
+            found.append(unknown)
     return union(found)
 
 

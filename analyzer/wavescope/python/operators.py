@@ -98,6 +98,9 @@ def truth(value: object) -> bool | None:
 
 def compare(kind: ast.cmpop, operands: Sequence[Alternative], on: int) -> object:
     left, right = operands
+    ceiling = left.origin.ceiling if left.origin and isinstance(left.value, Unknown) else None
+    if ceiling is not None and isinstance(right.value, int | float) and ceiling < right.value:
+        left = Alternative(ceiling)  # any value below it compares alike
     try:
         return bool(_COMPARISONS[type(kind)](plain(left.value, on), plain(right.value, on)))
     except (NotPlain, TypeError):

@@ -59,6 +59,7 @@ class Mark(Enum):
 class Origin(NamedTuple):
     module: Module
     node: ast.AST
+    ceiling: float | None = None  # of something unknown that went through a `min`
 
 
 class Alternative(NamedTuple):
