@@ -106,6 +106,29 @@ def test_a_kernel_that_only_nvidia_runs_is_guarded_but_not_ready():
     assert "behind `try` (pkg/__init__.py:1)" in {each.status_reason for each in audit.findings}
 
 
+def test_a_back_end_for_nvidia_beside_one_for_amd():
+    files = {
+        "engine/flashinfer_backend.py": "import flashinfer\n",
+        "engine/cutlass_ops.py": "import cutlass  # flagged: python-package\n",
+        "engine/model.py": """
+            from . import cutlass_ops
+            import torch
+            class Fast:
+                @classmethod
+                def is_supported(cls):
+                    if torch.version.hip:
+                        return False, "needs CUDA"
+                    return True, None
+                def apply(self):
+                    import deep_gemm
+            def free_memory():
+                import pynvml  # flagged: python-package
+        """,
+    }
+    check(files | {"engine/rocm_backend.py": ""})
+    check(files | {"engine/flashinfer_backend.py": "import flashinfer  # flagged: python-package\n"})
+
+
 def test_a_guard_for_one_target():
     launch = "def f(x): k[(1,)](x, 'gfx95' in torch.cuda.get_device_properties(0).gcnArchName)"
     audit = audited(cases([launch], ""), ["gfx942", "gfx950"])

@@ -77,6 +77,7 @@ class PythonTable(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
     vendor_words: str
     setting_words: str
     value_words: str
+    support_tests: tuple[str, ...]
     capability_tests: tuple[str, ...]
     vendors: dict[str, str]
     meanings: dict[str, str]
@@ -146,6 +147,13 @@ class PythonTable(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
 
     def is_for_others(self, name: str) -> bool:
         return bool(re.search(rf"(?:^|_)(?:{self.vendors['other']})(?:_|$)", name))
+
+    def is_for_amd(self, name: str) -> bool:
+        return bool(re.search(rf"(?<![a-z])(?:{self.vendors['amd']})(?![a-z])", name))
+
+    def nvidia_backend_in(self, name: str) -> str:
+        found = re.search(self.vendors["nvidia_backends"], name, re.IGNORECASE)
+        return found[0] if found else ""
 
     def amd_twins(self, name: str) -> list[str]:
         """What the counterpart for AMD of a file or a method would be called."""

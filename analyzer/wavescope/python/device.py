@@ -160,7 +160,10 @@ def observe_languages(notes: Notes) -> None:
     behind: dict[Scope, dict[Scope, int]] = {}
     for kernel in (scope for scope, each in functions.items() if each.is_kernel and not each.language.is_portable):
         runs = evaluator.runs(kernel)
-        runs = runs._replace(on=notes.platforms.surely(runs.on))  # no doubt about a guard makes it portable
+        on = notes.platforms.surely(runs.on)
+        if on != runs.on & notes.platforms.all and evaluator.project.has_amd_backend(kernel.module):
+            on = notes.platforms.nvidia  # it is not portable either way, and such a project will have seen to a guard
+        runs = runs._replace(on=on)
         for scope in notes.kernels.reached(kernel):
             earlier = presences.get(scope, runs)
             presences[scope] = Presence(earlier.on | runs.on, earlier.guard or runs.guard)

@@ -71,10 +71,12 @@ def _left_out(facts: PythonFacts, notes: Notes) -> dict[Scope, dict[str, str]]:
     """A kernel with a fault is not ready merely because AMD GPUs are kept away from it, unless it has a twin."""
     faulty = {kernel for use in facts.uses if use.kind not in ("layout", "tuned-warps") for kernel, _ in use.kernels}
     scopes = [scope for scope, each in notes.kernels.functions.items() if each.is_kernel]
+    in_language = {kernel: on for use in facts.uses if use.kind == "language" for kernel, on in use.kernels}
     found = {}
     for scope in (each for each in scopes if key_of(each) in faulty):
         twins = (x for x in scopes if x.name == scope.name and x.parent is scope.parent)
         running = {target for twin in twins for target in notes.targets(notes.evaluator.runs(twin).on)}
+        running = set(in_language.get(key_of(scope), running))
         guard = notes.evaluator.runs(scope).guard or "behind a guard"
         found[scope] = {target.id: guard for target in notes.platforms.targets if target.id not in running}
     return found

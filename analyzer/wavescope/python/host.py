@@ -21,6 +21,7 @@ _DEFINED = re.compile(r"def (\w+)")
 _ASSIGNED = re.compile(r"([ \t]*)(?:([\w.,() ]+)(?::[^=\n]+)?=(?!=))?")
 _USUAL_NAMES = ("sm", "cc", "cap", "arch", "sm_version")
 _LATE_IMPORT = re.compile(r"""import_module\(["']([\w.]+)["']\)""")
+_NVIDIA_CODE = ("tf32", "inline_asm", "extra.cuda", "asm(", "asm volatile")  # that a test may choose
 _SKIPS = ("skipif", "skipIf", "skipUnless")
 
 
@@ -85,6 +86,7 @@ def observe_capability(module: Module, names: set[str], notes: Notes) -> None:
                     "capability", module.source(site.node), [place_of(site)], presence.within(Presence(passed)), {}
                 )
                 use.number, use.detail = generation, "wrapped" * is_wrapped
+                use.is_likely = any(word in module.text for word in _NVIDIA_CODE)
 
 
 def _tests(module: Module, names: set[str]) -> Iterator[Site]:
@@ -122,8 +124,11 @@ def _passed(test: Site, notes: Notes) -> Iterator[tuple[int, int]]:
     for bits in notes.platforms.targets.values():
         for kind, *sides in zip(test.node.ops, values, values[1:], strict=False):
             for (left, right), on in combinations([only(side, bits) for side in sides]):
-                if (left.mark is Mark.CAPABILITY) != (right.mark is Mark.CAPABILITY):
-                    is_left = left.mark is Mark.CAPABILITY
+                is_left = left.mark is Mark.CAPABILITY
+                threshold = (right if is_left else left).origin
+                # One that is handed in from elsewhere may well have been chosen with AMD's numbers in mind.
+                is_fixed = threshold and threshold.module is test.scope.module
+                if is_left != (right.mark is Mark.CAPABILITY) and is_fixed:
                     asks_for_less = isinstance(kind, ast.Lt | ast.LtE if is_left else ast.Gt | ast.GtE)
                     is_negated = asks_for_less or isinstance(kind, ast.NotEq | ast.NotIn)
                     if compare(kind, (left, right), on) is (not is_negated):

@@ -346,13 +346,13 @@ class Objects(Expressions):
         closure = function.closure or self.frame_of(scope.definition.scope)
         if scope.parameter_names[takes_receiver(scope) :]:
             return (
-                self._returned(Frame(scope, given, closure, function.receiver, depth)) if self.may_follow_calls else CUT
+                self.returned(Frame(scope, given, closure, function.receiver, depth)) if self.may_follow_calls else CUT
             )
         return self.once(
-            closure, (scope, function.receiver), lambda: self._returned(Frame(scope, given, closure, function.receiver))
+            closure, (scope, function.receiver), lambda: self.returned(Frame(scope, given, closure, function.receiver))
         )
 
-    def _returned(self, frame: Frame) -> Values:
+    def returned(self, frame: Frame) -> Values:
         found: list[Alternative] = []
         for statement in frame.scope.positions:
             if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Yield | ast.YieldFrom):

@@ -45,6 +45,13 @@ class Project:
         self.mentions = cache(lambda word: any(word in module.text for module in self.modules))
         self.imports_of = cache(self._read_imports)
 
+    @cached_property
+    def _for_amd(self) -> list[Module]:
+        return [each for each in self.modules if not each.is_test and python_table().is_for_amd(each.path)]
+
+    def has_amd_backend(self, beside: Module) -> bool:
+        return bool(self._for_amd) and beside not in self._for_amd
+
     def holding(self, words: Iterable[str]) -> list[Module]:
         """The files with any of these in their text."""
         wanted = list(words)

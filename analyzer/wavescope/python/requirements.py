@@ -21,6 +21,7 @@ _TOML_TOKEN = re.compile(
 )
 _REQUIRED = (("project", "dependencies"), ("build-system", "requires"))
 _OPTIONAL_TABLE = re.compile(r"optional-dependencies|dependency-groups|poetry\.group")
+_CUDA_RELEASE = re.compile(r"cu\d+")
 _OPTIONAL = "an optional dependency"
 
 
@@ -45,10 +46,11 @@ def _add(package: Package, requirement: str, place: Place, presence: Presence | 
 
 
 def _for_nvidia_only(path: str, lists: Collection[str]) -> str:
-    folder, name = posixpath.split(path)
-    stem, suffix = posixpath.splitext(name)
-    twins = {posixpath.join(folder, twin + suffix) for twin in python_table().amd_twins(stem)}
-    return next((f"{twin} is there for AMD" for twin in sorted(twins.intersection(lists))), "")
+    """A list that is named for another vendor, in a project that has one for AMD."""
+    table, stem = python_table(), posixpath.basename(path).rpartition(".")[0].replace("-", "_")
+    if not (table.amd_twins(stem) or table.is_for_others(stem) or _CUDA_RELEASE.search(stem)):
+        return ""
+    return next((f"{each} is there for AMD" for each in sorted(lists, key=len) if table.is_for_amd(each)), "")
 
 
 def _in_toml(text: str) -> Iterator[tuple[tuple[int, int], str, str]]:

@@ -12,6 +12,7 @@ from wavescope.knowledge.python import python_table
 from wavescope.python.expressions import reads_like_a_guard
 from wavescope.python.modules import Block, Module, Scope, Site, name_of, targets_of, variable_of
 from wavescope.python.objects import Objects
+from wavescope.python.operators import item_of, truth
 from wavescope.python.project import Project
 from wavescope.python.values import (
     EVERYWHERE,
@@ -23,6 +24,8 @@ from wavescope.python.values import (
     Entries,
     Env,
     Frame,
+    Instance,
+    Items,
     Lambda,
     Platforms,
     Values,
@@ -277,7 +280,9 @@ class Usage(Objects):
         if scope.parent is None:
             yield from self._importers(scope.module)
             return
-        own, is_used = self._marked(scope), False
+        named, is_used = self._by_name(scope), False
+        # A name alone does not outweigh a use that nothing guards, but it leaves that in doubt.
+        own = self._marked(scope).within(named._replace(on=named.on | self.platforms.maybe))
         launches = [each for each in self.launches.get(scope, ()) if not each.site.scope.module.is_test]
         for site, on in launches:
             yield site.scope, own.within(self.condition(site)).within(self._as_defined(scope, on))
@@ -287,7 +292,7 @@ class Usage(Objects):
                 user = site.scope.children.get(site.statement, site.scope)  # a base class or a decorator
                 yield user, own.within(self.condition(site)).within(self._as_defined(scope, on))
         if not (is_used or launches):
-            yield scope.parent, own.within(self.condition(scope.definition))
+            yield scope.parent, own.within(named).within(self.condition(scope.definition))
 
     def _as_defined(self, scope: Scope, on: int) -> Presence:
         if not ~on & self.platforms.amd:
@@ -295,7 +300,8 @@ class Usage(Objects):
         return Presence(on, self.condition(scope.definition).guard or f"on AMD, `{scope.name}` means something else")
 
     def _importers(self, module: Module) -> Iterator[tuple[Scope | None, Presence]]:
-        is_imported = False
+        """Whatever a module is called, an import at the top of another one loads it."""
+        is_imported, named = False, self._by_name(module.top)
         for importer, offset, is_indented, *_ in self.project.importers(module):
             if importer is module or (importer.is_test and not module.is_test):
                 continue
@@ -304,10 +310,10 @@ class Usage(Objects):
                 yield importer.top, Presence(EVERYWHERE)
             elif (site := importer.site_at(offset)) and (way := self.condition(site)).on:
                 is_imported = True
-                yield site.scope, way
+                yield site.scope, way.within(named)
         yield from ((each.top, Presence(EVERYWHERE)) for each in self.project.members(module))
         if not is_imported:
-            yield None, self._skipped(module)
+            yield None, named if named.guard else self._skipped(module)
 
     def _skipped(self, module: Module) -> Presence:
         """A test module that skips itself."""
@@ -322,11 +328,12 @@ class Usage(Objects):
         return found
 
     def _marked(self, scope: Scope) -> Presence:
-        """By a test's marks, or by a method for AMD beside it."""
+        """By a test's marks, a method for AMD beside it, or what a class says of itself."""
         assert scope.parent and not isinstance(scope.node, ast.Module)
         if scope.is_method and not scope.parent.writers.keys().isdisjoint(python_table().amd_twins(scope.name)):
             return Presence(self.platforms.nvidia, f"`{scope.name}` has a counterpart for AMD")
-        return self._unless_skipped(scope.node.decorator_list, Env(self.frame_of(scope.parent), scope.node))
+        found = self._unless_skipped(scope.node.decorator_list, Env(self.frame_of(scope.parent), scope.node))
+        return found.within(self._supported(scope)) if scope.is_class else found
 
     def _unless_skipped(self, marks: list[ast.expr], env: Env) -> Presence:
         on = EVERYWHERE
@@ -334,6 +341,26 @@ class Usage(Objects):
             if isinstance(mark, ast.Call) and mark.args and name_of(mark) in ("skipif", "skipIf", "skipUnless"):
                 on &= self.test(mark.args[0], env)[name_of(mark) != "skipUnless"]
         return self.only_on(on, "in a test that is skipped on AMD")
+
+    def _by_name(self, scope: Scope) -> Presence:
+        word = python_table().nvidia_backend_in(f"{scope.module.path} {scope.qualified_name}")
+        if word and self.project.has_amd_backend(scope.module):
+            return Presence(self.platforms.nvidia, f"named for NVIDIA (`{word}`), in a project with a back end for AMD")
+        return Presence(EVERYWHERE)
+
+    def _supported(self, scope: Scope) -> Presence:
+        """By the class's own answer, such as `(False, "needs CUDA")`."""
+        tests = (x for x in python_table().support_tests if any(x in home.writers for home in self.lineage(scope)))
+        for name in list(tests)[:1]:
+            for method, *_ in self.attribute(Alternative(Instance(scope)), name, None):
+                if isinstance(method, Defined) and method.scope.is_function:
+                    answers = self.returned(self.frame_of(method.scope))
+                    firsts = (
+                        x for each in answers for x in (item_of(each, 0) if isinstance(each.value, Items) else [each])
+                    )
+                    on = where(each for each in firsts if truth(each.value) is not False)
+                    return self.only_on(on | self.platforms.nvidia, f"`{scope.name}.{name}` is false on AMD")
+        return Presence(EVERYWHERE)
 
     def _by_path(self, module: Module) -> Presence:
         table, parts = python_table(), self.project.location(module).split("/")

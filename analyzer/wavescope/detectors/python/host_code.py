@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from wavescope.detectors.detection import Context, detector
 from wavescope.detectors.python.uses import Result, by_target, detection, uses
 from wavescope.knowledge.targets import version_text
+from wavescope.model import Confidence
+from wavescope.python.schema import Use
 
-_VOLTA, _AMPERE = 70, 80
+_VOLTA, _AMPERE, _HOPPER = 70, 80, 90
 
 
 @detector("arch/python-capability")
@@ -17,10 +19,15 @@ def capability(context: Context) -> Iterator[Result]:
         found = detection(
             context, use, "arch/python-capability", f"This test takes an AMD GPU for an NVIDIA one: {reports}."
         )
-        # Every target has what the older generations added. A project's own wrapper may answer so on purpose.
-        is_harmless = use.number < _VOLTA or (use.number <= _AMPERE and use.detail == "wrapped")
-        found.confidence = "low" if is_harmless else "medium" if use.number <= _AMPERE or use.detail else "high"
+        found.confidence = _confidence(use)
         yield from by_target(context, use, found, passing.__contains__)
+
+
+def _confidence(use: Use) -> Confidence:
+    """Every target has bfloat16 and what older generations added. A project's own wrapper may answer so on purpose."""
+    if use.detail == "wrapped":
+        return "medium" if use.number >= _HOPPER else "low"
+    return "high" if use.number > _AMPERE else "medium" if use.number >= _VOLTA and use.is_likely else "low"
 
 
 @detector("arch/torch-fp8", "arch/triton-fp8")
