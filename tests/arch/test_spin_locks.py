@@ -91,3 +91,8 @@ def test_a_lock_behind_a_test_of_the_architecture_is_announced_there():
 
 def test_an_overload_for_another_type_hides_no_lock():
     assert is_reported(TAKE, "__device__ short atomicCAS(short* p, short a, short b) { return *p; }")
+
+
+def test_a_helper_that_elects_one_lane_itself():
+    helper = "__device__ bool take(int* p) { return __any(threadIdx.x == 0 && atomicCAS(p, 0, 1) == 0); }"
+    assert not is_reported("while (!take(lock)) {}", helper)

@@ -34,7 +34,7 @@ def spin_lock(build: Build) -> Iterator[Detection]:
     for wait in (*_lock_waits(build), *_ticket_waits(build)):
         function = wait.loop.scope.node
         assert function
-        period = elections.period(wait.attempt)
+        period = max(elections.period(wait.attempt), elections.period(wait.lock))
         targets = [target for target in build.targets if period < target.wave_size]
         if not targets or not build.is_called(function) or _is_private(wait.lock, elections, build):
             continue
