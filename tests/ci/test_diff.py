@@ -18,7 +18,7 @@ __device__ unsigned vote(int keep) {
 CALLER = """\
 #include "vote.cuh"
 __global__ void first(unsigned* out) {
-    out[0] = vote(threadIdx.x & 1);
+    out[0] = vote(out[threadIdx.x] & 1);
 }
 __global__ void second(unsigned* out) {
     out[0] = 0;
@@ -157,7 +157,7 @@ def test_a_new_use_of_a_known_constant_is_shown_at_the_use(repo, new_since):
 
 def test_a_new_call_of_a_known_faulty_helper_is_shown_at_the_call(repo, new_since):
     repo.commit({"vote.cuh": HELPER, "caller.cu": CALLER})
-    repo.write({"caller.cu": CALLER.replace("= 0;", "= vote(threadIdx.x & 2);")})
+    repo.write({"caller.cu": CALLER.replace("= 0;", "= vote(out[threadIdx.x] & 2);")})
     assert new_since("HEAD") == [("caller.cu", 6)]
 
 
