@@ -117,7 +117,7 @@ class Recorder:
             and symbol in "*&^+==!="
         ):
             left, right = right, left
-        if type(right.data) is int and right.trail and not right.tags & (WIDTH | DATA | OPAQUE):
+        if type(right.data) is int and right.trail and not right.tags & (WIDTH | DATA | OPAQUE | GUESS):
             tags |= self._with_constant(at, symbol, left, right)
             if tags & WIDTH and (symbol, right.data) in (("%", 32), ("&", 31)) and self._is_lane(left):
                 tags &= ~(WIDTH | RUNTIME_WIDTH)  # `__lane_id() % 32` is the same at both widths

@@ -12,7 +12,7 @@ from wavescope.detectors.emulation.units import emulate_files
 from wavescope.detectors.reading import Build, merged
 from wavescope.interp.values import UNCERTAIN, Value
 from wavescope.knowledge.lanes import lanes
-from wavescope.lanes.records import HostLaunch, Run
+from wavescope.lanes.records import HostLaunch, Request, Run
 from wavescope.model import Confidence
 from wavescope.program import Node, Site
 from wavescope.program.control import conditions
@@ -30,11 +30,14 @@ _MEMBER = r"[\w)](?:\.|->)[A-Za-z_]"
 @emulated(RULE)
 def shared_memory_limit(case: Case) -> Iterator[Observation]:
     evidence, limit = case.evidence, case.target.shared_memory_bytes
-    for survey in evidence.surveys:
-        asked = [*survey.run.requests, *((each.at, each.shared, _is_conditional(each)) for each in survey.launches)]
-        for at, size, is_conditional in asked:
-            if size.constant and limit < size.constant < 2**31:
-                yield _too_much(case, size, size.constant, at, is_conditional, None)
+    asked = [each for survey in evidence.surveys for each in survey.run.requests]
+    launched = (each for survey in evidence.surveys for each in survey.launches)
+    asked += [Request(each.at, each.shared, _is_conditional(each)) for each in launched]
+    over = [each for each in asked if limit < (each.size.constant or 0) < 2**31]
+    # A template asks at one place for many sizes: the largest that is surely asked for stands for them.
+    over.sort(key=lambda each: (not each.is_conditional, each.size.constant))
+    for at, size, is_conditional in {case.cause(each.at): each for each in over}.values():
+        yield _too_much(case, size, size.constant or 0, at, is_conditional, None)
     declared: list[tuple[Run, list[HostLaunch]]] = [(each.run, each.launches) for each in evidence.outlines]
     declared += [(each.run, [each.launch.host] if each.launch.host else []) for each in evidence.trials]
     for run, launches in declared:
