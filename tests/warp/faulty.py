@@ -111,6 +111,9 @@ MIXED = {
 }
 
 MASKS = {
+    "after an arm that returns": program("""if (n) { out[0] = 0; return; } else { v += 1; }
+        unsigned votes = __ballot(v > 0); // expect
+        out[t] = __popc(votes);"""),
     "bits tested up to 32": program("""auto m = __ballot(v > 0);
         for (int i = 0; i < 32; ++i) if ((m >> i) & 1) v += __shfl(v, i); // expect
         out[t / warpSize] = v;"""),
@@ -161,6 +164,16 @@ ROW_PER_WAVE = f"""{LANE} int row = (blockIdx.x * blockDim.x + t) / warpSize; if
     {SUM_OVER_WAVE} if (lane == 0) out[row] = v;"""
 
 LAUNCHES = {
+    "a grid by 32 into the middle of a buffer": program(
+        """int column = blockIdx.x * warpSize + t % warpSize;
+        for (int row = t / warpSize; row < 4096; row += blockDim.x / warpSize) v += x[row * n + column];
+        if (t < warpSize) out[column] += v;""",
+        "out += 4096;\nk<<<n / 32, 1024>>>(x, out, ids, n); // expect",
+    ),
+    "rows for each block by 32, with no count": program(
+        f"{SUM_OVER_WAVE} if (t % warpSize == 0) out[(blockIdx.x * blockDim.x + t) / warpSize] = v;",
+        "k<<<n / (256 / 32), 256>>>(x, out, ids, 0); // expect",
+    ),
     "threads counted by a shift": program(ROW_PER_WAVE, launch("((n << 5) + 255) >> 8, 256") + " // expect"),
     "rows per block as a literal": program(ROW_PER_WAVE, launch("(n + 7) / 8, 256") + " // expect"),
     "rounded with ceil": program(ROW_PER_WAVE, launch("(int)ceil(n / 8.0), 256") + " // expect"),

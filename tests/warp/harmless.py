@@ -91,6 +91,14 @@ HARMLESS = {
         if (t == 0) out[0] = v;"""),
     "CUB with a width of 32": program("""using R = cub::WarpReduce<float, 32>; __shared__ R::TempStorage room[4];
         v = R(room[t / 32]).Sum(v); if (t % 32 == 0) out[t / 32] = v;"""),
+    "a size that only happens to be 32": program(
+        """extern __shared__ int counts[];
+        for (int i = 0; i < n; ++i) counts[t * n + i] = 0;
+        for (int i = t; i < 100; i += blockDim.x) counts[t * n + ids[i] % n] += 1;
+        __syncthreads();
+        if (t < n) { int sum = 0; for (int i = 0; i < blockDim.x; ++i) sum += counts[i * n + t]; out[t] = sum; }""",
+        f"if (n <= 64) {launch('1, max(n, p.warpSize), max(n, p.warpSize) * n * 4')}",
+    ),
     "a tile of 32 by 32": program("out[threadIdx.y * n + t] = v;", launch("dim3(n / 32, n / 32), dim3(32, 32)")),
     "a host path for each width": program(
         "out[t] = v;",

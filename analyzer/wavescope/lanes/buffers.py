@@ -1,6 +1,7 @@
 """Global and shared memory."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,18 @@ class Written:
     """What a run has stored in one region, by byte."""
 
     def __init__(self) -> None:
-        self.reals: Vector = np.zeros(CELLS)
-        self.integers: Vector = np.zeros(CELLS, np.int64)
         self.kinds: Vector = np.zeros(CELLS, np.uint8)  # 0 where no scalar starts
         self.sizes: set[int] = set()
         self.tags = 0
         self.is_read = False  # since it was last written
+
+    @cached_property
+    def reals(self) -> Vector:
+        return np.zeros(CELLS)
+
+    @cached_property
+    def integers(self) -> Vector:
+        return np.zeros(CELLS, np.int64)
 
 
 _REAL, _INTEGER = 1, 2
@@ -48,9 +55,9 @@ class Buffers:
         strange = active & (kinds != own)
         if not strange.any():
             return Value(of, cast(data, of), written.tags), None
-        other = (written.integers if own == _REAL else written.reals)[cells]
-        unwritten = strange & (kinds == 0)
-        data = np.where(strange, cast(other, of), cast(data, of))
+        unwritten, data = strange & (kinds == 0), cast(data, of)
+        if (punned := strange & ~unwritten).any():
+            data = np.where(punned, cast((written.integers if own == _REAL else written.reals)[cells], of), data)
         if not unwritten.any():
             return Value(of, data, written.tags), None
         data = np.where(unwritten, self._input(region, addresses, cells, of, groups, unwritten), data)

@@ -179,8 +179,9 @@ class Comparison:
         ):
             return None
         before, after = (each.element(int(each.addresses[-1])) for each in (narrow, wide))
+        start = narrow.element(int(narrow.addresses[0]))  # the buffer may be a part of a larger one
         if (
-            0.7 * before < after < 1.4 * before
+            0.7 * (before - start) < after - start < 1.4 * (before - start)
             or abs(before - after) < launch.threads // NVIDIA_WIDTH
             or (after < before and self._is_callers_grid())
         ):

@@ -9,11 +9,11 @@ from wavescope.interp.types import FUNCTION
 from wavescope.interp.values import identity
 from wavescope.knowledge.targets import Target
 from wavescope.lanes.declarations import Declarations, Outline
-from wavescope.lanes.launches import Covering, guessed, shapes_of, tags_of
+from wavescope.lanes.launches import Covering, guessed, has_open_types, shapes_of, tags_of
 from wavescope.lanes.machine import Machine
 from wavescope.lanes.marks import NVIDIA_WIDTH, POSITIONS, WIDTH
 from wavescope.lanes.passes import Workshop
-from wavescope.lanes.records import Blind, HostLaunch, Run
+from wavescope.lanes.records import Blind, HostLaunch, Launch, Run
 from wavescope.lanes.replay import Misread, replay
 from wavescope.lanes.surveys import Survey, Surveys, launched_from
 from wavescope.lanes.trials import Examination, Machines, Trial, undecided
@@ -90,8 +90,8 @@ class Driver:
             examination = self._examine(kernel, hosts, bound, host_asks or kernel in relevance.reaches_width)
             gaps += [*examination.gaps, *undecided(examination.trials)]
             self._replay(examination.trials)
-            if kernel.kind == "kernel" and (gaps or any(each.launch.is_open for each in examination.trials)):
-                self._helpers_not_reached(kernel, examination.trials)
+            if kernel.kind == "kernel" and (gaps or any(_is_guessed(each.launch) for each in examination.trials)):
+                self._helpers_not_reached(kernel, examination.trials, bool(gaps))
         self.evidence.gaps += [(kernel, gap) for gap in gaps if kernel.kind == "kernel"]
 
     def _examine(
@@ -114,13 +114,16 @@ class Driver:
         self.evidence.trials += examination.trials
         return examination
 
-    def _helpers_not_reached(self, kernel: Node, trials: Sequence[Trial]) -> None:
+    def _helpers_not_reached(self, kernel: Node, trials: Sequence[Trial], has_gaps: bool) -> None:
         """With stand-ins for its template arguments, a kernel may pass by helpers that its real launches call."""
         if kernel.file.external or any(trial.run.seen & WIDTH for trial in trials):
             return
         workshop = self._workshop
         steps = {at for trial in trials for at in trial.run.steps}
         visited = {site.owner for at in steps for site in workshop.bodies.sites(at)}
+        if has_gaps:  # the data that whole waves have brought to a helper may then be no more than zeros
+            exercised = {at for trial in trials for at in trial.run.exercised}
+            visited -= {site.owner for at in exercised for site in workshop.bodies.sites(at)}
         in_groups = any(workshop.marks.of(trial.run.seen, *POSITIONS) for trial in trials)
         for node in self._program.graph_for(self._target).reached_by(kernel):
             is_new = node.kind == "device" and node not in visited and node not in self._helpers
@@ -157,6 +160,10 @@ class Driver:
                 found = (each for each, final in zip(misreads or (), is_final, strict=True) if not final)
                 self.evidence.misreads += [(trial, each) for each in found][:1]
                 trial.differences = []
+
+
+def _is_guessed(launch: Launch) -> bool:
+    return launch.is_open or bool(launch.host and has_open_types(launch.host))
 
 
 def _hands_over_code(launch: HostLaunch) -> bool:

@@ -83,6 +83,8 @@ class HostStorage:
                 state = self._interpreter.state
                 undo, state.undo = state.undo, None
                 for writer in self._relevance.writers(declared.variable.name):
-                    self._call(writer)
+                    # A value of a type that the tree does not define, such as a handle, says nothing of a launch.
+                    if initial.type.kind != "opaque" or writer in self._relevance.reaches_width:
+                        self._call(writer)
                 state.undo = undo
         return self.globals[declared.symbol]

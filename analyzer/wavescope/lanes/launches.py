@@ -54,7 +54,8 @@ def has_open_types(launch: HostLaunch) -> bool:
     is_generic = any(
         each.type.kind == "opaque" and each.type.name[:1] == "#" for each in (*launch.arguments, *launch.template)
     )
-    return is_generic or any(each.tags & UNCERTAIN for each in launch.template if each.type.dtype)
+    traits = (part for each in launch.template if not each.type.dtype for part in as_type(each).arguments)
+    return is_generic or any(each.tags & UNCERTAIN for each in (*launch.template, *traits) if each.type.dtype)
 
 
 def is_runnable(launch: Launch) -> bool:

@@ -1,0 +1,39 @@
+"""A bound that stops a run makes its kernel unknown, and says why."""
+
+import pytest
+
+from support import audit_sources
+from warp.programs import SUM_OVER_WAVE, launch, program
+from wavescope import limits
+
+HELPERS = f"""__device__ float inner(float v) {{ {SUM_OVER_WAVE} return v; }}
+__device__ float middle(float v) {{ return inner(v); }}
+__device__ float outer(float v) {{ return middle(v); }}"""
+SOUND = program(
+    "v = outer(v); if (t % warpSize == 0) atomicAdd(out, v);",
+    f"int blocks = n / 256; {launch('blocks, 256')} {launch('blocks, 128')}",
+    HELPERS,
+)
+
+
+def verdict(source):
+    [kernel] = audit_sources(source).kernels
+    effort = kernel.targets["gfx942"]
+    return effort.tier, {gap.kind for gap in effort.gaps}
+
+
+def test_within_the_bounds_it_is_ready():
+    assert verdict(SOUND) == ("ready", set())
+
+
+@pytest.mark.parametrize(
+    ("bound", "value"),
+    [("MAX_RUN_STEPS", 20), ("MAX_LAUNCHER_STEPS", 3), ("MAX_KERNEL_STEPS", 20), ("MAX_CALL_DEPTH", 2)],
+)
+def test_past_a_bound_it_is_unknown(monkeypatch, bound, value):
+    monkeypatch.setattr(limits, bound, value)
+    assert verdict(SOUND) == ("unknown", {"budget"})
+
+
+def test_a_broadcast_that_rests_on_an_unknown_block_is_undecided():
+    assert verdict(program("out[t] = __shfl(v, 0);")) == ("unknown", {"undecided"})
