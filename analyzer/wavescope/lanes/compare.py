@@ -1,6 +1,7 @@
 """Compares what a launch stores with 32 lanes and with 64."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -175,7 +176,7 @@ class Comparison:
             not wide.address_tags & WIDTH
             or wide.address_tags & (GRID | DATA | TICKET)
             or wide.is_atomic
-            or self._reads_the_same()
+            or self._reads_the_same
         ):
             return None
         before, after = (each.element(int(each.addresses[-1])) for each in (narrow, wide))
@@ -266,7 +267,7 @@ class Comparison:
         tags = narrow.tags | wide.tags
         if tags & CUT:
             return "undecided" if is_fixed else None
-        if wide.is_atomic and not (self._is_sized or self._reads_the_same() or (is_fixed and self._is_whole)):
+        if wide.is_atomic and not (self._is_sized or self._reads_the_same or (is_fixed and self._is_whole)):
             return None
         is_by_group = self._marks.of(wide.address_tags, "group")  # then every other group's slot is left out
         is_regrouped = not is_fixed or (not is_by_group and _keeps_total(narrow.values, wide.values))
@@ -284,34 +285,33 @@ class Comparison:
             self._launch.block_tags | self._launch.grid_tags
         ) & WIDTH:  # the launcher knows, so it takes a sign of a mistake
             is_suspect = self._marks.of(tags, "unwritten", "constant") or wide.is_atomic or (is_few and self._streams())
-            return "values" if is_suspect and self._is_whole and self._reads_the_same() else None
+            return "values" if is_suspect and self._is_whole and self._reads_the_same else None
         return "values" if is_few or wide.is_atomic else "segments"
 
     def _is_per_wave(self, narrow: Output, wide: Output) -> bool:
         """The same inputs give about half as many results."""
         fewer, more = len(wide.addresses), len(narrow.addresses)
         is_halved = more <= 2 * fewer and 3 * fewer <= 2 * more and more not in self._reference.sizes
-        return is_halved and bool(wide.address_tags & WIDTH) and self._reads_the_same()
+        return is_halved and bool(wide.address_tags & WIDTH) and self._reads_the_same
 
     def _threads(self) -> int:
         assert self._reference.launch
         return self._reference.blocks * self._reference.launch.threads
 
+    @cached_property
     def _reads_the_same(self) -> bool:
         first, second = self._reference.loads, self._run.loads
         return (
             bool(first)
             and first.keys() == second.keys()
-            and all(
-                np.array_equal(np.unique(np.concatenate(first[each])), np.unique(np.concatenate(second[each])))
-                for each in first
-            )
+            and all(np.array_equal(_distinct(first[each]), _distinct(second[each])) for each in first)
         )
 
     def _streams(self) -> bool:
         """Whether some input is read just once, as a reduction reads it."""
-        reads = (np.concatenate(each) for each in self._reference.loads.values())
-        return any(len(each) > NVIDIA_WIDTH and len(np.unique(each)) == len(each) for each in reads)
+        return any(
+            NVIDIA_WIDTH < sum(map(len, each)) == len(_distinct(each)) for each in self._reference.loads.values()
+        )
 
     def _is_callers_grid(self) -> bool:
         """The number of blocks is a size that the launcher is given and tells the kernel nothing of."""
@@ -326,6 +326,12 @@ class Comparison:
             and self._launch.threads != NVIDIA_WIDTH
             and self._launch.block[0] != NVIDIA_WIDTH
         )
+
+
+def _distinct(parts: Sequence[Vector]) -> Vector:
+    """As `np.unique`, which takes many times as long on millions of addresses."""
+    addresses = np.sort(np.concatenate(parts))
+    return addresses[np.append(True, addresses[1:] != addresses[:-1])[: len(addresses)]]
 
 
 def _keeps_total(narrow: Vector, wide: Vector) -> bool:

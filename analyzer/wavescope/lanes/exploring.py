@@ -125,9 +125,9 @@ class DeviceExplorer(_Explorer):
             allowance = (_WAVE_LOOP if is_about_waves else _PLAIN_LOOP) * (_GENEROUS if plan.is_generous else 1)
             is_late = self._state.steps > self._state.most_steps // 4
             is_geometric = is_about_waves and not tags & UNCERTAIN and cost < _WAVE_LOOP
-            plan.iterations[place] = max(
-                1 if is_late else allowance // cost, 6 if is_geometric else 2 if tags & WIDTH else 1
-            )
+            is_voted = self.matters(getattr(loop, "condition", None) or ir.NOTHING)  # groups may end it apart
+            fewest = 6 if is_geometric else 2 if tags & WIDTH or is_voted else 1
+            plan.iterations[place] = max(1 if is_late else allowance // cost, fewest)
         # Half as many lanes take twice as many rounds to cover the same range.
         return plan.iterations[place] * (2 if tags & WIDTH and self._recorder.width_in_use == NVIDIA_WIDTH else 1)
 

@@ -94,7 +94,9 @@ class Inputs:
         read = values[cells]
         if of.kind == "float":
             return read
-        return read % 2 >= 1 if of.kind == "bool" else (read if of.signed else np.abs(read)).astype(of.dtype)
+        if of.kind == "bool":
+            return read % 2 >= 1
+        return (read if of.signed else np.where(read == -1, read, np.abs(read))).astype(np.int64).astype(of.dtype)
 
     def _made_up(self, noise: Vector, groups: Vector, is_real: bool) -> Vector:
         if not self._votes:

@@ -191,6 +191,10 @@ class Examination:
         if closer := self._closer_look(trial, plan):
             launch, plan = closer
             trial = self._compare(launch, narrow, plan)
+            is_cut = any(each.kind == "undecided" and each.tags & CUT for each in trial.differences)
+            if is_cut and not trial.fault and (shorter := _with_one_wave_of_data(launch)):
+                launch, plan = shorter, replace(plan, iterations={})
+                trial = self._compare(launch, narrow, plan)
         if not (fault := trial.fault):
             return trial
         if any(self._compare(*each, replace(plan, iterations={})).is_clear for each in self._doubts(trial, fault)):
@@ -209,8 +213,14 @@ class Examination:
         if trial.differences:
             is_doubtful = trial.differences[0].kind != "groups" and (run.was_cut or reference.was_cut)
             return (trial.launch, generous) if is_doubtful else None
-        if run.is_uneven and fixed_marks(self._workshop.marks, run.used) and not run.seen & WRITTEN_WIDTH:
-            return next(alternatives_to(trial.launch, (64,)), trial.launch), generous
+        if (
+            (run.is_uneven or run.used & WIDTH)
+            and not run.seen & WRITTEN_WIDTH
+            and fixed_marks(self._workshop.marks, run.used)
+        ):
+            other = _with_one_wave_of_data(trial.launch)  # with rows of 32, lanes 32-63 had nothing to add
+            if run.is_uneven or other:
+                return other or trial.launch, generous if run.is_uneven else replace(plan, iterations={})
         if len(run.happened("unwritten")) > len(reference.happened("unwritten")):
             return trial.launch, replace(plan, garbage=-plan.garbage)
         return None
@@ -243,6 +253,10 @@ class Examination:
         if not (run.is_finished and reference.is_finished):
             return Trial(run, reference)
         return Trial(run, reference, Comparison(reference, run, marks).differences(), is_compared=True)
+
+
+def _with_one_wave_of_data(launch: Launch) -> Launch | None:
+    return next((each for each in alternatives_to(launch, (64,)) if each.choice != launch.choice), None)
 
 
 def undecided(trials: Sequence[Trial]) -> Iterator[Blind]:
