@@ -166,9 +166,9 @@ ROW_PER_WAVE = f"""{LANE} int row = (blockIdx.x * blockDim.x + t) / warpSize; if
 LAUNCHES = {
     "a grid by 32 into the middle of a buffer": program(
         """int column = blockIdx.x * warpSize + t % warpSize;
-        for (int row = t / warpSize; row < 4096; row += blockDim.x / warpSize) v += x[row * n + column];
-        if (t < warpSize) out[column] += v;""",
-        "out += 4096;\nk<<<n / 32, 1024>>>(x, out, ids, n); // expect",
+        for (int row = t / warpSize; row < n * n * n; row += blockDim.x / warpSize) v += x[row * n + column];
+        if (t < warpSize) out[column] = v > 1e30f;""",
+        "out += 4096;\nint blocks = n / 32; // expect\nk<<<blocks, 1024>>>(x, out, ids, n);",
     ),
     "rows for each block by 32, with no count": program(
         f"{SUM_OVER_WAVE} if (t % warpSize == 0) out[(blockIdx.x * blockDim.x + t) / warpSize] = v;",

@@ -99,6 +99,25 @@ HARMLESS = {
         if (t < n) { int sum = 0; for (int i = 0; i < blockDim.x; ++i) sum += counts[i * n + t]; out[t] = sum; }""",
         f"if (n <= 64) {launch('1, max(n, p.warpSize), max(n, p.warpSize) * n * 4')}",
     ),
+    "a class with a layout for each vendor": program(
+        "__shared__ float s[256]; for (int i = 0; i < Tile::items; ++i) s[Tile::at(i)] = 1; *out = s[0];",
+        launch("1, p.warpSize"),
+        """struct Tile {
+        #ifdef __HIP_PLATFORM_AMD__
+            static constexpr int items = 256 / C10_WARP_SIZE;
+            static __device__ int at(int i) { return i * warpSize + threadIdx.x; }
+        #else
+            static __device__ int at(int i) { return i * 32 + threadIdx.x; }
+            static constexpr int items = 256 / 32;
+        #endif
+        };""",
+    ),
+    "rows of 32 in a kernel that nothing launches": program(
+        "__shared__ float s[32]; s[t] = v; if (n < 0) out[0] = warpSize; out[threadIdx.y * 32 + t] = s[t];"
+    ),
+    "written for AMD's wave32 GPUs": program(
+        "out[t / 32 * 32 + t % 32] = x[__builtin_amdgcn_readfirstlane(t / 32)];", launch("1, 128")
+    ),
     "a tile of 32 by 32": program("out[threadIdx.y * n + t] = v;", launch("dim3(n / 32, n / 32), dim3(32, 32)")),
     "a host path for each width": program(
         "out[t] = v;",

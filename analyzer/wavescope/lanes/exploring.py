@@ -10,8 +10,9 @@ from msgspec import Struct
 from wavescope.interp.branches import leaves
 from wavescope.interp.engine import Interpreter
 from wavescope.interp.state import State
+from wavescope.interp.types import FUNCTION
 from wavescope.interp.values import DATA, OPAQUE, UNCERTAIN, Operand, Value
-from wavescope.lanes.marks import CUT, FIXED, NVIDIA_WIDTH, TICKET, WIDTH
+from wavescope.lanes.marks import CUT, FIXED, NVIDIA_WIDTH, THREAD, TICKET, WIDTH
 from wavescope.lanes.recorder import Recorder
 from wavescope.lanes.records import Blind
 from wavescope.lanes.relevance import Relevance
@@ -133,7 +134,9 @@ class DeviceExplorer(_Explorer):
 
     def cut(self, loop: Syntax, tags: int) -> None:
         self._run.was_cut = True
-        if tags & (WIDTH | TICKET):
+        # Inside a loop over the width, what is cut off falls to other rounds of that loop at the other width.
+        is_nested = any(guard.tags & WIDTH and not guard.tags & THREAD for guard in self._state.guards)
+        if tags & (WIDTH | TICKET) or is_nested:
             self._run.is_uneven = True
             self._recorder.cut_tag = CUT
 
@@ -194,14 +197,14 @@ class HostExplorer(_Explorer):
             return False
         if self._way is None or function in self._way:
             return True
+        given = [self._memory.value(each) for each in arguments if each.type.kind in ("int", "opaque", "other")]
         if function in relevance.leads_to_launch:  # a wrapper that is given its kernel, or else another launcher
-            return function not in relevance.launches_known
+            return function not in relevance.launches_known or any(each.type is FUNCTION for each in given)
         head = function.file.code[function.start : function.facts.body_start]
         gives_nothing = (
             _VOID.search(head) and "&" not in head and not function.facts.is_method and not _OUT_PARAMETER.search(head)
         )
-        numbers = (each for each in arguments if each.type.kind in ("int", "opaque"))
-        has_width = function in relevance.uses_width or any(self._memory.value(each).tags & WIDTH for each in numbers)
+        has_width = function in relevance.uses_width or any(each.tags & WIDTH for each in given)
         return (has_width and function.end - function.start < 2 * _SMALL_FUNCTION) or (
             function.end - function.start < _SMALL_FUNCTION and not gives_nothing
         )

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from functools import cache
 
 from wavescope.knowledge.lanes import lanes
+from wavescope.lanes.carriers import Carriers
 from wavescope.lanes.widths import is_written_width
 from wavescope.program import Node, Program, Site
 from wavescope.syntax.words import words_of
 
 _WITHIN_GROUPS = ("up", "down", "xor", "barrier")
-_MOST_HOMES = 40  # names like `value` and `type` belong to hundreds of classes, and say nothing of this one
 _WRITTEN_WIDTH = re.compile(r"\b6[34][uUlL]*\b")
 _KEPT_WIDTH = re.compile(
     r"(?:\.|->)(\w+)\s*=\s*[\w.\[\]>-]*warpSize\s*;|&[\w.\[\]>-]*(?:\.|->)(\w+)\s*,\s*\w+(?:WarpSize|WARP_SIZE)"
@@ -23,10 +23,11 @@ class Relevance:
     def __init__(self, program: Program) -> None:
         table = lanes()
         self._program = program
+        self._carriers = carriers = Carriers(program)
         written, holders = self._written_widths()
-        widths = self._carriers(table.width_names() | written)
+        widths = carriers.of(table.width_names() | written)
         crossing = {*table.intrinsics, *table.lane_functions, *table.warp_classes, *table.group_names}
-        seeds = self._carriers(crossing | table.transposing_classes) | widths
+        seeds = carriers.of(crossing | table.transposing_classes) | widths
         seeds |= self._function_tables(_names(self._users(seeds)))
         self.width_names = widths
         self.width_fields = self._width_fields()
@@ -35,7 +36,7 @@ class Relevance:
         self.touches_waves = self._users(seeds, holders)
         self.handles_lanes = self._users(seeds, holders, through_calls=False)  # itself, not only through its callees
         self.uses_shared = self._users({"__shared__"})
-        self.transposes = self._users(self._carriers(table.transposing_classes))
+        self.transposes = self._users(carriers.of(table.transposing_classes))
         self.wave_names = seeds | _names(
             node for node in self.touches_waves if node.kind != "host" or node in self.handles_lanes
         )
@@ -76,8 +77,8 @@ class Relevance:
                     continue
                 if site.owner and site.owner.kind != "macro":
                     holders.append(site.owner)
-                elif declaration := site.owner or file.declaration_at(site.start):
-                    names.update([declaration.name] if isinstance(declaration, Node) else declaration.names)
+                else:
+                    names.update(self._carriers.defined_at(site))
         return names, holders
 
     def _width_fields(self) -> frozenset[str]:
@@ -105,32 +106,11 @@ class Relevance:
             for name in each.names
         }
 
-    def _carriers(self, names: Iterable[str]) -> frozenset[str]:
-        """The names, and the constants, aliases and macros that are defined through them."""
-        found = set(names)
-        fresh, homes = set(found), self._program.symbols.declarations
-        while fresh:
-            carriers: set[str] = set()
-            for site in self._program.occurrences(fresh - set(lanes().intrinsics)):
-                owner = site.owner
-                if owner and owner.kind == "macro":
-                    carriers.add(owner.name)
-                elif (
-                    not owner
-                    and (declaration := site.file.declaration_at(site.start))
-                    and declaration.kind != "prototype"
-                ):
-                    carriers.update(name for name in declaration.names if len(homes.get(name, ())) <= _MOST_HOMES)
-            fresh = carriers - found
-            found |= fresh
-        return frozenset(found)
-
     def _users(self, names: Iterable[str], known: Iterable[Node] = (), through_calls: bool = True) -> set[Node]:
         wanted, graph = frozenset(names), self._program.graph
         files = (file for file in self._program.by_path.values() if not wanted.isdisjoint(file.names))
-        users = [
-            node for file in files for node in (*file.functions, *file.macros) if not wanted.isdisjoint(node.names)
-        ]
+        nodes = (node for file in files for node in (*file.functions, *file.macros))
+        users = [node for node in nodes if any(self._carriers.is_used_by(name, node) for name in wanted & node.names)]
         users += known
         found = set(users)
         for node in users:

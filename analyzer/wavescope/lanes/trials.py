@@ -197,7 +197,10 @@ class Examination:
                 trial = self._compare(launch, narrow, plan)
         if not (fault := trial.fault):
             return trial
-        if any(self._compare(*each, replace(plan, iterations={})).is_clear for each in self._doubts(trial, fault)):
+        other, fresh = other_guess(launch), lambda: replace(plan, iterations={})
+        if (other and not self._compare(other, narrow, fresh()).fault) or any(
+            self._compare(*each, fresh()).is_clear for each in self._doubts(trial, fault)
+        ):
             trial.differences = []
         elif trial.run.seen & WRITTEN_WIDTH and (launch.is_open or forced or fault.tags & OPAQUE):
             # This code was written for 64 lanes, so a guess is more likely to be at fault than it is.
@@ -228,18 +231,11 @@ class Examination:
     def _doubts(self, trial: Trial, fault: Difference) -> Iterator[tuple[Launch, Machine]]:
         """Other comparisons that must fail too."""
         launch, narrow = trial.launch, self._machines.narrow
-        if other := other_guess(launch):
-            yield other, narrow
-        if self._differs_on_nvidia():  # AMD's own code may be right for 64 lanes only
-            yield launch, self._machines.nvidia
+        if any(body.file.facts.branches for body in self._workshop.bodies.reading.bodies) or self._kernel.file.included:
+            yield launch, self._machines.nvidia  # AMD's own code may be right for 64 lanes only
         if fault.kind in ("values", "segments") and any(trial.run.lane_limits.values()):
             # `lane < n` counts on rows of at most 32.
             yield from ((each, narrow) for each in islice(alternatives_to(launch, (32, 16)), 1))
-
-    def _differs_on_nvidia(self) -> bool:
-        return any(body.file.facts.branches for body in self._workshop.bodies.reading.bodies) or bool(
-            self._kernel.file.included
-        )
 
     def _compare(self, launch: Launch, other: Machine, plan: Plan) -> Trial:
         inputs, marks = Inputs(plan.votes, self._data_limits, plan.garbage), self._workshop.marks

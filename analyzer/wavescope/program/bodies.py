@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from wavescope import limits
+from wavescope.program.arms import Arms
 from wavescope.program.program import Program
 from wavescope.program.source import Node, Site, SourceFile
 from wavescope.program.symbols import Declared
@@ -65,14 +66,23 @@ class Bodies:
         """A class comes without its methods' definitions, which are functions of their own."""
         file, facts = declared
         edges = [facts.start]
-        for node in file.functions if facts.kind == "class" else ():
-            if max(facts.start, edges[-1]) <= node.start < facts.end:
-                edges += node.start, node.end
+        for start, end in self._left_out(file, facts.start, facts.end, view) if facts.kind == "class" else ():
+            if start >= edges[-1]:
+                edges += start, end
         edges.append(facts.end)
         ranges = tuple(zip(edges[::2], edges[1::2], strict=True))
         is_open = facts.kind in ("class", "enum")
         is_typedef = is_open and file.code.startswith("typedef", facts.start)
         return list(_flattened(self._body(file, ranges, view, "", " _;" if is_typedef else ";" * is_open).parts))
+
+    def _left_out(self, file: SourceFile, start: int, end: int, view: View) -> list[tuple[int, int]]:
+        """A class's methods, and the arms that it does not take: the pieces between methods cannot tell those."""
+        spans = [(node.start, node.end) for node in file.functions if start <= node.start < end]
+        if spans and file.facts.branches:
+            hidden = Arms(file, start, end, self._program.preprocessor.states(view)[file], {}).hidden
+            arms = (file.facts.branches[number] for number in hidden)
+            spans += [(arm.body_start, arm.end) for arm in arms if start < arm.start and arm.end < end]
+        return sorted(spans, key=lambda span: (span[0], -span[1]))
 
     def expression(self, site: Site, view: View) -> ir.Syntax:
         parts = self._body(site.file, ((site.start, site.end),), view, "int _=(", ");").parts

@@ -23,6 +23,7 @@ _LEAD_IN = re.compile(r"(?:\s++|(?:public|private|protected)\s*:(?!:))*+")
 _INVOCATION = re.compile(r"(_*[A-Z][A-Z0-9_]*+|[a-z]\w*+)[ \t]*\(")
 _AFTER_INVOCATION = re.compile(r"[ \t]*+(?:;|\n\s*+(?![{:(]|const\b|noexcept\b|try\b|->)|\Z|(?=[A-Z_]{2,}\w*\())")
 _NAMESPACE = re.compile(r"(?:^|\s)namespace\b\s*([\w:\s]*)")
+_POINTER_NAME = re.compile(r"\(\s*(?:\w+\s*)?\*\s*(\w+)\s*\)\s*[(\[]")  # to a function or an array
 _LINKAGE = re.compile(r'\bextern\s*"[^"]*"\s*$')
 _CONTINUES_EXPRESSION = re.compile(r"\s*[,>)=|&?+*/.-]")
 _NAME = re.compile(r"[^\W\d]\w*")
@@ -187,7 +188,7 @@ class _Outliner:
             path = "".join(re.sub(r"\b(?:using|namespace|typename)\b", "", text).split())
             self._declare("alias" if head.assigned else "using", head.assigned or [path], at + 1)
         elif "typedef" in head.words:
-            self._declare("alias", head.words[-1:], at + 1)
+            self._declare("alias", _POINTER_NAME.findall(text)[:1] or head.words[-1:], at + 1)
         elif head.callee and not head.assigned:
             self._declare("prototype", [head.callee], at + 1, head.parameters_start)
         elif len(head.words) > 1 and (not head.type_keyword or len(head.words) > 2):

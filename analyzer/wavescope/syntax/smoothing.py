@@ -14,6 +14,7 @@ _MACRO_STATEMENT = re.compile(
     r"\n[ \t]*+(?:else |case \w+: |if \(.*\) )?(_*[A-Z][A-Z0-9_]{2,}+[a-z]*+)(\(|(?=[ \t]*\n))"
 )
 _NEXT_STATEMENT = re.compile(r"[ \t]*\n\s*+[\w}]")
+_UNSIGNED_CALL = re.compile(r"(?<=\()unsigned(?=\(\w)")  # the grammar takes `(unsigned(x) + 1)` for a cast
 _BRACE_DEFAULT = re.compile(r"= ?\{[^{};]*\}(?=\s*[,)])")
 
 
@@ -24,6 +25,7 @@ def smooth(code: str) -> str:
         code = _FORMAT_MACRO.sub(lambda match: match[0].replace(match[1], " " * len(match[1])), code)
     if "(" not in code and "\n" not in code:  # as most constants and aliases are
         return code
+    code = _UNSIGNED_CALL.sub("uint32_t", code)
     code = _TYPE_AS_ARGUMENT.sub(lambda match: f"({_TYPE_WORD.sub(_as_name, match[1])}", code)
     head_end = closing(code, code.find("(")) if "(" in code and "{" not in code[: code.find("(")] else 0
     head = _BRACE_DEFAULT.sub(lambda default: "=0".ljust(len(default[0])), code[: max(head_end, 0)])

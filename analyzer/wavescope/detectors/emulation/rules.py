@@ -68,25 +68,28 @@ def _spots(found: list[Observation]) -> list[Spot]:
 
 def _detection(program: Program, found: list[Observation], targets: list[Target]) -> Detection:
     first = found[0]
+    sites = [Site(program.by_path[spot.path], spot.start, spot.end, spot.role, spot.label) for spot in _spots(found)]
     kernels = None
     if all(each.kernel for each in found):
         kernels = [program.nodes[kernel] for kernel in sorted({each.kernel for each in found if each.kernel})]
     return Detection(
         rule=first.rule,
         message=first.message,
-        sites=[Site(program.by_path[spot.path], spot.start, spot.end, spot.role, spot.label) for spot in _spots(found)],
+        sites=sites,
         fix=first.fix,
         impact=first.impact,
-        confidence=_confidence(program, first, kernels),
+        confidence=_confidence(program, first, sites[0], kernels),
         targets=targets,
         kernels=kernels,
         witness=first.witness,
     )
 
 
-def _confidence(program: Program, first: Observation, kernels: list[Node] | None) -> Confidence:
-    """A kernel that only the AMD build has was written for the wave size that it runs with."""
-    is_about_intent = first.rule in _ABOUT_INTENT
-    if is_about_intent and kernels and not any(program.is_built(kernel, None) for kernel in kernels):
-        return "low"
-    return first.confidence
+def _confidence(program: Program, first: Observation, site: Site, kernels: list[Node] | None) -> Confidence:
+    """Code that only the AMD build has was written for the wave size that it runs with."""
+    if first.rule not in _ABOUT_INTENT:
+        return first.confidence
+    users = kernels or (site.owner and (program.graph.kernels_reaching(site.owner) or [site.owner]))
+    is_amd_only = bool(users) and not any(program.is_built(each, None) for each in users or ())
+    is_amd_builtin = site.code.startswith("__builtin_amdgcn_") and program.is_live(site, None)  # nvcc would refuse it
+    return "low" if is_amd_only or is_amd_builtin else first.confidence
