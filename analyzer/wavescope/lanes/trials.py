@@ -197,10 +197,10 @@ class Examination:
                 trial = self._compare(launch, narrow, plan)
         if not (fault := trial.fault):
             return trial
-        other, fresh = other_guess(launch), lambda: replace(plan, iterations={})
-        if (other and not self._compare(other, narrow, fresh()).fault) or any(
-            self._compare(*each, fresh()).is_clear for each in self._doubts(trial, fault)
-        ):
+        other = other_guess(launch)
+        is_bad_guess = other and not self._compare(other, narrow, replace(plan, iterations={})).fault
+        doubts = (self._compare(*each, replace(plan, iterations={})) for each in self._doubts(trial, fault))
+        if is_bad_guess or any(each.is_clear for each in doubts):
             trial.differences = []
         elif trial.run.seen & WRITTEN_WIDTH and (launch.is_open or forced or fault.tags & OPAQUE):
             # This code was written for 64 lanes, so a guess is more likely to be at fault than it is.
