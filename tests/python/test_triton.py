@@ -264,7 +264,7 @@ def test_languages():
                     def kernel(self, x):
                         self.step(x)
                     @cute.jit  # flagged: kernel-language
-                    def step(self, x): pass
+                    def step(self, x): llvm.inline_asm(None, [], "fence.proxy.async;", "")
                     @cute.jit
                     def __call__(self, x):
                         self.kernel(x).launch(grid=(1, 1, 1))
@@ -310,4 +310,5 @@ def test_languages():
         "eager": ("tilelang", "mechanical"),
         "fence": ("gluon", "rewrite"),
     }
+    assert [each.instructions for each in audit.ptx] == [["fence.proxy.async"]]
     assert [each.function for each in audit.kernels[0].launches] == ["cute.py::Gemm::__call__"]

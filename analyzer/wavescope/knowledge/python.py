@@ -44,7 +44,7 @@ class Package(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     id: str
     name: str
     modules: tuple[str, ...] = ()  # none if its build for ROCm is imported by the same name
-    distributions: str = ""
+    distributions: str
     ported_by: str = ""  # a word that shows that the tree turns to the port
     alternative: str
     work: Work = "rework"
@@ -98,9 +98,9 @@ class PythonTable(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
         modules = (module for each in self.package for module in each.modules)
         return self.installed.union(module.partition(".")[0] for module in (*modules, *self.device_libraries))
 
-    @cached_property
-    def guard_pattern(self) -> re.Pattern[str]:
-        return re.compile(f"{self.vendor_words}|{self.setting_words}", re.IGNORECASE)
+    @cache  # noqa: B019 (the one table lives as long as the process)
+    def names_a_guard(self, text: str) -> bool:
+        return bool(re.search(f"{self.vendor_words}|{self.setting_words}", text.lower()))
 
     @cached_property
     def vendor_pattern(self) -> re.Pattern[str]:
@@ -139,8 +139,13 @@ class PythonTable(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
 
     def required(self, requirement: str) -> Package | None:
         spelled = requirement.strip().lower().replace("_", "-")
-        named = (each for each in self.package if each.distributions)
-        return next((each for each in named if re.match(rf"(?:{each.distributions})(?![\w.-])", spelled)), None)
+        found = self._distributions.match(spelled)
+        return self.package[int(found.lastgroup[1:])] if found and found.lastgroup else None
+
+    @cached_property
+    def _distributions(self) -> re.Pattern[str]:
+        groups = (f"(?P<p{number}>{each.distributions})" for number, each in enumerate(self.package))
+        return re.compile(rf"(?:{'|'.join(groups)})(?![\w.-])")
 
     def is_flag(self, name: str) -> bool:
         return bool(self.meaning_of(name))
@@ -161,7 +166,7 @@ class PythonTable(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
         others = self.vendors["amd"].split("|") if word else ()
         return [name[: word.start()] + each + name[word.end() :] for each in others if word]
 
-    @cache  # noqa: B019 (the one table lives as long as the process)
+    @cache  # noqa: B019
     def meaning_of(self, name: str) -> str:
         return next((key for key, pattern in self.meanings.items() if re.fullmatch(pattern, name, re.IGNORECASE)), "")
 

@@ -161,6 +161,9 @@ class _Reading:
             lambda each: each[0].scope.module,
             lambda each: launches.observe_launch(*each, notes),
         )
+        self._modules(
+            self._project.holding(["inline_asm("]), lambda module: device.observe_mlir_assembly(module, notes)
+        )
         device.observe_languages(notes)
 
     def _host_code(self) -> None:

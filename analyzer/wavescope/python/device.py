@@ -127,6 +127,13 @@ def observe_module(module: Module, notes: Notes) -> None:
             ).detail = "import"
 
 
+def observe_mlir_assembly(module: Module, notes: Notes) -> None:
+    for call in filter(None, map(Site.call, module.mentions("inline_asm"))):
+        given = notes.evaluator.usage.arguments_at(call)
+        text = HOLE.sub("\0", text_of(given.get("asm_string", 2), ""))
+        notes.add("mlir-assembly", text, [place_of(call)], notes.evaluator.usage.presence(call), {})
+
+
 def _handed_type(site: Site, notes: Notes) -> None:
     """One that host code picks for a kernel."""
     is_host = site.scope not in notes.kernels.functions and isinstance(site.node, ast.Attribute)

@@ -152,7 +152,7 @@ class Expressions(Flow):
 
     def _in_doubt(self, values: Values, name: str) -> Values:
         """A setting that is not known, and that is called like a guard, is in doubt wherever it is passed."""
-        if not any(each.value is Unknown.OPAQUE for each in values) or not python_table().guard_pattern.search(name):
+        if not any(each.value is Unknown.OPAQUE for each in values) or not python_table().names_a_guard(name):
             return values
         return tuple(x._replace(on=x.on & self.platforms.maybe) if x.value is Unknown.OPAQUE else x for x in values)
 
@@ -298,4 +298,4 @@ def _placed(text: Text, module: Module, offset: int) -> Text:
 
 def reads_like_a_guard(node: ast.expr, module: Module) -> bool:
     is_written = hasattr(node, "lineno")  # and not a link of a chained comparison
-    return is_written and bool(python_table().guard_pattern.search(module.source(node)))
+    return is_written and python_table().names_a_guard(module.source(node))

@@ -37,6 +37,7 @@ from wavescope.python.values import (
 
 _MOST_TURNS, _MOST_COUNTED_TURNS = 64, 8
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+_MAY_EXIT = frozenset({*_EXITS, ast.Assert, ast.Expr, ast.If, ast.Try, ast.With})
 
 
 class Flow(ABC):
@@ -219,10 +220,14 @@ class Flow(ABC):
     def passes(self, block: Block, frame: Frame, *, errors_stop: bool = True) -> int:
         """Where control may leave a block at its end."""
         on = EVERYWHERE
-        for statement in block:
-            if on and self._may_exit(statement):
-                on &= self._passes(statement, frame, errors_stop)
+        for statement in self.exits(block):
+            if not (on := on & self._passes(statement, frame, errors_stop)):
+                break
         return on
+
+    def exits(self, block: Block) -> list[ast.stmt]:
+        """The statements after which control may not go on."""
+        return [each for each in block if type(each) in _MAY_EXIT and self._may_exit(each)]
 
     def _passes(self, statement: ast.stmt, frame: Frame, errors_stop: bool) -> int:
         match statement:

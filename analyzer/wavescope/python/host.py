@@ -35,7 +35,7 @@ def observe_imports(module: Module, notes: Notes) -> None:
     for offset, package_id in sorted(wanted):
         site = module.site_at(offset)
         if site and isinstance(site.statement, ast.Import | ast.ImportFrom):
-            presence = evaluator.presence(site)
+            presence = evaluator.usage.presence(site)
             if (word := package_named(package_id).ported_by) and evaluator.project.mentions(word):
                 presence = Presence(notes.platforms.nvidia, "the tree turns to the package's port for AMD")
             elif "importorskip" in module.text:
@@ -74,6 +74,8 @@ def capability_names(project: Project) -> dict[Module, set[str]]:
 
 
 def observe_capability(module: Module, names: set[str], notes: Notes) -> None:
+    if not notes.evaluator.home(module).on & notes.platforms.amd:
+        return
     for site in (each for each in _tests(module, names) if not (module.is_test and _only_skips(each))):
         passed, generation, is_wrapped = 0, 0, isinstance(site.node, ast.Call)
         for on, threshold in _wrapped_test(site, notes) if is_wrapped else _passed(site, notes):

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from wavescope.knowledge.python import python_table
 from wavescope.python.modules import Scope, Site
@@ -17,6 +18,8 @@ def observe_launch(call: Site, kernels: list[Scope], notes: Notes) -> None:
     if kernels and not any(notes.kernels.functions[each].language.has_options for each in kernels):
         return
     given = notes.evaluator.arguments_at(call)
+    if not notes.evaluator.home(call.scope.module).on & notes.platforms.amd:
+        given = replace(given, spread=())  # dear to follow, and only NVIDIA GPUs come here
     for name in ("num_warps", "num_ctas", *python_table().nvidia_options):
         takers = [each for each in kernels if name not in each.parameter_names]
         if name in ("num_warps", "num_ctas") or takers:

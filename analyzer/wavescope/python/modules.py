@@ -310,6 +310,8 @@ def targets_of(statement: ast.AST) -> list[ast.expr]:
 
 def names_in(target: ast.expr) -> Iterator[str]:
     match target:
+        case ast.Name(name):
+            yield name
         case ast.Tuple(parts) | ast.List(parts):
             for part in parts:
                 yield from names_in(part)

@@ -52,8 +52,10 @@ class Notes:
 
     def add_in_device_code(self, kind: UseKind, name: str, site: Site, on: int, *more: Place) -> Use:
         """`on` is where the value at fault occurs there."""
-        local = self.evaluator.condition(site).within(self.evaluator.only_on(on, "AMD GPUs get another value here"))
-        presence = local.within(self.evaluator.runs(site.scope))
+        evaluator = self.evaluator
+        local = evaluator.home(site.scope.module).within(evaluator.only_on(on, "AMD GPUs get another value here"))
+        local = local.within(evaluator.condition(site)) if local.on & self.platforms.amd else local
+        presence = local.within(evaluator.runs(site.scope)) if local.on & self.platforms.amd else local
         return self.add(kind, name, [place_of(site), *more], presence, self.kernels_behind(site.scope, local.on))
 
     def kernels_behind(self, start: Scope, on: int) -> dict[Scope, int]:
@@ -71,7 +73,7 @@ class Notes:
                         seen[caller] = seen.get(caller, 0) | seen[scope] & way.on
                         pending.append(caller)
         kernels = (scope for scope in seen if scope in functions and functions[scope].is_kernel)
-        return {kernel: seen[kernel] & self.evaluator.runs(kernel).on for kernel in kernels}
+        return {each: seen[each] & self.platforms.amd and seen[each] & self.evaluator.runs(each).on for each in kernels}
 
     def doubt(self, kind: GapKind, site: Site, reason: str) -> None:
         if self.evaluator.presence(site).on & self.platforms.amd:

@@ -62,6 +62,9 @@ class Objects(Expressions):
     def passed(self, scope: Scope, name: str) -> Values:
         """What the callers of a function give for a parameter."""
 
+    @abstractmethod
+    def follows_calls_of(self, function: Scope) -> bool: ...
+
     def _general_frame(self, scope: Scope) -> Frame:
         closure = self.frame_of(scope.parent) if scope.parent else None
         return Frame(scope, None, closure, Instance(scope.parent) if scope.is_method and scope.parent else None)
@@ -342,6 +345,8 @@ class Objects(Expressions):
     def _run(self, function: Defined, given: Arguments, depth: int) -> Values:
         scope = function.scope
         if depth > limits.MAX_PYTHON_CALL_DEPTH or python_table().is_device_decorator(map(_written, scope.decorators)):
+            return OPAQUE
+        if not self.follows_calls_of(scope):
             return OPAQUE
         closure = function.closure or self.frame_of(scope.definition.scope)
         if scope.parameter_names[takes_receiver(scope) :]:

@@ -28,7 +28,7 @@ _COMMENT_OR_STRING = re.compile(
 )
 _FUNCTION_HEAD = re.compile(r"\n([ \t]{0,40})(?:async )?def \w+\(")
 _BODY_START = re.compile(r"[^\n:]*+:(?:[ \t]*+\n)++([ \t]++)")
-_BRACKET_OR_LINE_END = re.compile(r"[][(){}]|\\?\n")
+_AS_ROUND = str.maketrans("[]{}", "()()")
 _LONGEST_HEAD = 20_000
 _NEWER = "(string) @each (type_alias_statement) @each (except_clause) @each (type_parameter) @each"
 
@@ -82,11 +82,11 @@ def _dedent(columns: int) -> re.Pattern[str]:
 
 def statement_starts(code: str) -> list[int]:
     """Where each logical line of masked text starts, with its indentation."""
-    starts, depth = [0], 0
-    for token in _BRACKET_OR_LINE_END.finditer(code):
-        depth = max(depth + (token[0] in "([{") - (token[0] in ")]}"), 0)
-        if token[0] == "\n" and not depth:
-            starts.append(token.end())
+    starts, depth, end = [0], 0, 0
+    for line in code.translate(_AS_ROUND).split("\n"):
+        depth, end = max(depth + line.count("(") - line.count(")"), 0), end + len(line) + 1
+        if not depth and not line.endswith("\\"):
+            starts.append(end)
     return starts
 
 

@@ -13,7 +13,7 @@ from wavescope.python.strings import Text, file_and_offset
 from wavescope.python.usage import Presence
 from wavescope.python.values import Alternative, Entries, Values, elements, only
 
-_LINE = re.compile(r"^[ \t]*([^#\s][^#\n]*?)[ \t]*(?:#.*)?$", re.MULTILINE)
+_LINE = re.compile(r"^[ \t]*+([^#\s]++(?:[ \t]++[^#\s\\]++)*+)", re.MULTILINE)
 _TOML_TOKEN = re.compile(
     r"""^[ \t]*\[+(?P<table>[^][\n]+)\]|^[ \t]*"?(?P<key>[\w.-]+)"?[ \t]*=|\#.*"""
     r"""|"(?P<text>[^"\n]*)"|'(?P<raw>[^'\n]*)'""",

@@ -12,6 +12,7 @@ UseKind = Literal[
     "name",  # of a library's function or type, in device code
     "libdevice",  # a function that AMD's lacks
     "assembly",
+    "mlir-assembly",  # of CuTe DSL, which goes with its function
     "precision",
     "layout",
     "language",

@@ -36,6 +36,8 @@ from wavescope.python.values import (
 )
 
 _NEAR_LEVELS, _NEAR_FILES = 2, 2  # as far as any parameter is followed
+_ABOUT_DATA = (ast.Attribute, ast.Subscript, ast.BinOp, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_SHORT_FUNCTION = 400  # characters
 _LONGEST_QUOTE = 60
 _ASKS_ONLY_THE_TYPE = ("isinstance", "issubclass")
 
@@ -63,7 +65,7 @@ class Usage(Objects):
         self.tuners: dict[Scope, list[Site]] = {}  # that are applied by a call
         self.namers = cache(self._namers)
         self._references_in = cache(self._find_references)
-        self._home = cache(self._by_path)
+        self.home = cache(self._by_path)
         self._guards: dict[ast.expr, bool] = {}
         self._runs: dict[Scope, Presence] = {}
 
@@ -113,13 +115,16 @@ class Usage(Objects):
         is_on_device = python_table().is_device_decorator(name_of(each.node) for each in function.decorators)
         return is_on_device or bool(python_table().vendor_pattern.search(parameter))
 
+    def follows_calls_of(self, function: Scope) -> bool:
+        return python_table().names_a_guard(function.name) or len(function.code) < _SHORT_FUNCTION
+
     def test(self, node: ast.expr, env: Env) -> tuple[int, int]:
         return super().test(node, env) if self.may_be_a_guard(node, env) else (EVERYWHERE, EVERYWHERE)
 
     def may_be_a_guard(self, node: ast.expr, env: Env) -> bool:
-        """What a test of an object's fields or items decides is seldom the vendor."""
+        """What a test of fields, items or sizes decides is seldom the vendor."""
         if node not in self._guards:
-            is_plain = not any(isinstance(each, ast.Attribute | ast.Subscript) for each in ast.walk(node))
+            is_plain = not any(isinstance(each, _ABOUT_DATA) for each in ast.walk(node))
             self._guards[node] = is_plain or reads_like_a_guard(node, env.frame.scope.module)
         return self._guards[node]
 
@@ -135,8 +140,21 @@ class Usage(Objects):
         calls = [each for each in calls if not each.site.scope.module.is_test] or calls
         found = list(OPAQUE if is_handed_on or calls[limits.MAX_PYTHON_CALLERS :] else () if calls else FREE)
         found += () if calls else self.default(scope, name)
-        for site, on in calls[: limits.MAX_PYTHON_CALLERS]:
-            found += only(self.given(scope, name, self.arguments_at(site)), on & self.caller_runs(site))
+        given = {
+            each: self.given(scope, name, self.arguments_at(each.site)) for each in calls[: limits.MAX_PYTHON_CALLERS]
+        }
+        # Where the callers run matters only if they disagree.
+        agree = (
+            len(
+                {
+                    frozenset((id(x.value) if isinstance(x.value, Items) else x.value, x.on) for x in values)
+                    for values in given.values()
+                }
+            )
+            < 2
+        )
+        for (site, on), values in given.items():
+            found += only(values, on if agree else on & self.caller_runs(site))
         return union(found) or OPAQUE
 
     def arguments_at(self, call: Site) -> Arguments:
@@ -167,8 +185,9 @@ class Usage(Objects):
 
     def presence(self, site: Site) -> Presence:
         """Where a place may run."""
-        local = self.condition(site)
-        return local.within(self.runs(site.scope)) if local.on & self.platforms.amd else local
+        found = self.home(site.scope.module)
+        found = found.within(self.condition(site)) if found.on & self.platforms.amd else found
+        return found.within(self.runs(site.scope)) if found.on & self.platforms.amd else found
 
     def condition(self, site: Site) -> Presence:
         """Where a run of its scope comes to a place. A guard that only leads to an error is none."""
@@ -188,7 +207,7 @@ class Usage(Objects):
             parent, block, number = site.scope.positions[statement]
             if parent:
                 yield parent, self._enters_by_choice(block, parent, frame)
-            yield from ((each, self.passes([each], frame, errors_stop=False)) for each in block[:number])
+            yield from ((each, self.passes([each], frame, errors_stop=False)) for each in self.exits(block[:number]))
         for inner in site.outward():
             match inner.up.node:
                 case ast.IfExp(test, body) if inner.node is not test:
@@ -262,7 +281,7 @@ class Usage(Objects):
                 continue
             user, way = step
             if user:
-                way = way.within(self._runs.get(user) or self._home(user.module))
+                way = way.within(self._runs.get(user) or self.home(user.module))
             guard, is_cut = guard or way.guard, is_cut or way.on & wanted != wanted
             on = pending[-1][0] & way.on & ~found
             if user is None or user in self._runs or len(seen) > limits.MAX_PYTHON_USERS:
@@ -378,11 +397,11 @@ class Evaluator(Usage):
 
     def __init__(self, project: Project, platforms: Platforms) -> None:
         super().__init__(project, platforms)
-        self._usage = Usage(project, platforms)
-        self.launches, self.tuners, self.namers = self._usage.launches, self._usage.tuners, self._usage.namers
+        self.usage = Usage(project, platforms)
+        self.launches, self.tuners, self.namers = self.usage.launches, self.usage.tuners, self.usage.namers
 
     def caller_runs(self, call: Site) -> int:
-        return self._usage.presence(call).on
+        return self.usage.presence(call).on
 
     def follows(self, function: Scope, parameter: str) -> bool:
         if function in self.launches:
@@ -392,14 +411,17 @@ class Evaluator(Usage):
         callee = function.parent if function.name == "__init__" and function.parent else function
         return self._caller_levels < _NEAR_LEVELS and len(self.namers(callee)) <= _NEAR_FILES
 
+    def follows_calls_of(self, function: Scope) -> bool:
+        return True
+
     def may_be_a_guard(self, node: ast.expr, env: Env) -> bool:
         return True
 
     def references(self, scope: Scope) -> Iterator[Reference]:
-        return self._usage.references(scope)
+        return self.usage.references(scope)
 
     def runs(self, start: Scope) -> Presence:
-        return self._usage.runs(start)
+        return self.usage.runs(start)
 
 
 def _is_a_use(site: Site) -> bool:

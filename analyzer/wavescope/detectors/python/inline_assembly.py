@@ -66,7 +66,7 @@ def inline_assembly(context: Context) -> Iterator[Result]:
 def python_statements(context: Context) -> list[Statement]:
     """For the inventory."""
     found = []
-    for use in uses(context, "assembly"):
+    for use in uses(context, "assembly", "mlir-assembly"):
         asm = Asm(context.program.python.site(use.places[0]), (), Template(use.name, _letters(use)))
         guards = {
             each: "" if each.id in (*use.sure, *use.doubtful) else use.guard or "guarded" for each in context.targets

@@ -38,9 +38,8 @@ def by_target(
         elif not is_open:
             yield replace(part, guarded_by=use.guard or "only NVIDIA GPUs come to it")
         else:
-            doubt = f"it is {use.guard}, which" if use.guard.startswith("behind") else "its guard"
             yield replace(part, confidence="low", message=f"{found.message} Whether AMD GPUs come here is not known.")
-            reason = f"{found.message.rstrip('.')}; {doubt} could not be followed"
+            reason = f"a guard that could not be followed may or may not keep AMD GPUs from this: {found.message}"
             yield Unchecked("undecided", found.sites[0], reason, kernels, targets)
 
 
