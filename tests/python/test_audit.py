@@ -70,11 +70,13 @@ def test_limits():
             "large.py": FAULTY + "#" * limits.MAX_PYTHON_BYTES,
             "deep.py": FAULTY + "x = " + "(" * 5000 + ")" * 5000,
             "long.py": "import cupy\n" + doubling + "cupy.RawKernel('__global__ void long_() {' + s60 + '}', 'long_')",
+            "filled.py": "import cupy\ns = 'a' * 900_000\n"
+            "cupy.RawKernel('__global__ void filled() {' + s.replace('a', s) + '}', 'filled')",
             "chain.py": TRITON + chain + "@triton.jit\ndef chained(x): pass\nchained[(1,)](0, num_warps=w3000)\n",
         }
     )
     assert [note.path for note in audit.coverage.skipped] == ["deep.py", "large.py"]
-    assert tiers(audit) == {"chained": "unknown", "long_": "unknown"}
+    assert tiers(audit) == {"chained": "unknown", "long_": "unknown", "filled": "unknown"}
 
 
 def test_suppressions():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from wavescope import limits
@@ -16,6 +17,7 @@ _BETWEEN = re.compile(r"[\s\\)]*+(?:s|sv)?\s*(?:(?:\+|<<)(?P<term>[^;{}]*?)(?:\+
 _CONTINUED = re.compile(r"\)?\s*;\s*\w+\s*(?:\+=|<<|\.append\()\s*R?")
 _NAMED = re.compile(r"(\w+)\s*(?:\[\s*\])?\s*[=({]\s*(?:std::string\s*\(\s*)?R?\Z")
 _PREFIXED = re.compile(r"[=(]\s*(?:std::string\s*\(\s*)?(\w+)\s*\)?\s*\+\s*R?\Z")
+_CONSTANT = re.compile(r"(?:const(?:expr)? [\w ]{0,40}\b(\w+) *= *|#define +(\w+) +)(\d+)\s*[;\n]")
 _FORMAT_FIELD = re.compile(r"%[sd]|\$\{\w+\}|@\w+@")
 
 
@@ -74,13 +76,18 @@ def _assemble(source: Embedded, group: _Group, code: str, named: dict[str, _Grou
 
 def _add_term(source: Embedded, term: str, offset: int, code: str, named: dict[str, _Group]) -> None:
     word = found[1] if (found := LAST_WORD.search(term)) else ""
-    constant = re.search(rf"(?:const(?:expr)? [\w ]*\b{word} *= *|#define +{word} +)(\d+)\s*[;\n]", code)
+    number = word if word.isdecimal() else _constants(code).get(word)
     if word in named:
         _assemble(source, named[word], code, {})
-    elif word.isdecimal() or (word and constant):
-        source.add(constant[1] if constant and not word.isdecimal() else word, source.host, offset, advances=False)
+    elif number:
+        source.add(number, source.host, offset, advances=False)
     else:
         source.add_hole(term, source.host, offset)
+
+
+@lru_cache(maxsize=1)
+def _constants(code: str) -> dict[str, str]:
+    return {typed or defined: number for typed, defined, number in _CONSTANT.findall(code)}
 
 
 def _add_literal(source: Embedded, start: int, literal: str, is_raw: bool) -> None:

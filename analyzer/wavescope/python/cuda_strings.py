@@ -120,13 +120,15 @@ def _cupy_parameters(written: str) -> tuple[str, str, str]:
 def stray_sources(module: Module, known: Sequence[Source], notes: Notes) -> Iterator[Source]:
     """Kernels in strings that reach no known compiler, such as those that a project's own wrapper compiles."""
     taken = {where for source in known for where in _kernel_places(source.text)}
+    tried: set[ast.AST] = set()
     for found in _GLOBAL.finditer(module.text):
         site = None if place(module.number, found.start()) in taken else module.site_at(found.start())
         is_docstring = site and isinstance(site.statement, ast.Expr) and len(site.path) == 1
         if site and isinstance(site.node, ast.Constant | ast.JoinedStr) and not is_docstring:
-            for text in list(_grown(site, notes))[-1:]:
+            for text in list(_grown(site, notes))[-1:] if site.node not in tried else ():
                 taken.update(_kernel_places(text))
                 yield Source(text, site, notes.evaluator.presence(site))
+            tried.add(site.node)
 
 
 def _kernel_places(text: Text) -> Iterator[int]:

@@ -5,6 +5,7 @@ Nothing runs forward: a question about a name is answered from the statements th
 
 import ast
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -44,6 +45,7 @@ class Flow(ABC):
     def __init__(self, platforms: Platforms) -> None:
         self.platforms = platforms
         self._exits: dict[ast.stmt, bool] = {}
+        self._block_exits: dict[ast.stmt, list[ast.stmt]] = {}  # by the first statement
         self._turns: dict[tuple[Frame, ast.stmt], tuple[list[Frame], bool]] = {}
 
     @abstractmethod
@@ -229,6 +231,13 @@ class Flow(ABC):
         """The statements after which control may not go on."""
         return [each for each in block if type(each) in _MAY_EXIT and self._may_exit(each)]
 
+    def exits_before(self, statement: ast.stmt, scope: Scope) -> list[ast.stmt]:
+        _, block, number = scope.positions[statement]
+        if block[0] not in self._block_exits:
+            self._block_exits[block[0]] = self.exits(block)
+        found = self._block_exits[block[0]]
+        return found[: bisect_left(found, number, key=lambda each: scope.positions[each].number)]
+
     def _passes(self, statement: ast.stmt, frame: Frame, errors_stop: bool) -> int:
         match statement:
             case ast.If(body=body, orelse=orelse):
@@ -268,8 +277,8 @@ class Flow(ABC):
         """Where a run of the scope may come to a statement."""
         on = EVERYWHERE
         for each in frame.scope.outward(statement):
-            parent, block, number = frame.scope.positions[each]
-            on &= self.enters(block, parent, frame) & self.passes(block[:number], frame)
+            parent, block, _ = frame.scope.positions[each]
+            on &= self.enters(block, parent, frame) & self.passes(self.exits_before(each, frame.scope), frame)
         return on
 
     def enters(self, block: Block, parent: ast.stmt | None, frame: Frame) -> int:

@@ -40,6 +40,7 @@ class Kernels:
         self._evaluator, self._table = evaluator, python_table()
         self.functions: dict[Scope, DeviceFunction] = {}
         self.launches: dict[Site, list[Scope]] = {}
+        self.chosen: dict[tuple[ast.stmt, Scope], int] = {}  # where a launch means this one of its kernels
         self._launched: dict[Scope | None, list[Scope]] = {}
         self._global_meanings: dict[tuple[Module, str], Values] = {}
 
@@ -148,6 +149,7 @@ class Kernels:
                 if scope in self.functions:
                     reference = Reference(site, self._evaluator.platforms.surely(on))
                     self._evaluator.launches.setdefault(scope, []).append(reference)
+                    self.chosen[site.statement, scope] = reference.on
 
     def _possible_launches(self, module: Module) -> Iterator[tuple[Site, ast.expr]]:
         """`kernel[grid](...)`, `kernel.run(...)`, and the calls of a `kernel[grid]` that was put aside."""

@@ -40,6 +40,10 @@ def _option(name: str, values: Values, site: Site, kernels: list[Scope], notes: 
         is_tuning = site not in notes.kernels.launches and site.up not in notes.kernels.launches
         presence = notes.evaluator.runs(kernels[0]) if is_tuning else notes.evaluator.presence(site)
         presence = presence.within(notes.evaluator.only_on(value.on, "AMD GPUs get another value here"))
+        if len(kernels) == 1:  # `(fast if on_nvidia else plain)[grid](...)` has two
+            presence = presence.within(
+                notes.evaluator.only_on(_launched(kernels[0], site, notes), "AMD GPUs get another kernel")
+            )
         places = _places(value.origin if kind != "option" or not isinstance(site.node, ast.keyword) else None, site)
         use = notes.add(kind, name, places, presence, {each: _launched(each, site, notes) for each in kernels})
         use.number, use.is_likely = number, value.mark is Mark.NONE
@@ -58,8 +62,7 @@ def _option(name: str, values: Values, site: Site, kernels: list[Scope], notes: 
 
 
 def _launched(kernel: Scope, site: Site, notes: Notes) -> int:
-    own = (on for call, on in notes.evaluator.launches.get(kernel, ()) if call.statement is site.statement)
-    return next(own, notes.platforms.all)
+    return notes.kernels.chosen.get((site.statement, kernel), notes.platforms.all)
 
 
 def _places(origin: Origin | None, site: Site) -> list[Place]:

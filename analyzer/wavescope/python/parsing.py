@@ -21,9 +21,10 @@ _LAZY_IMPORT = re.compile(r"^([ \t]*)lazy([ \t]+)(import|from)\b", re.MULTILINE)
 _TYPE_PARAMETERS = re.compile(
     r"^([ \t]*(?:async[ \t]+def|def|class|type)[ \t]+\w+[ \t]*)(\[(?:[^][]|\[[^][]*\])*\])", re.M
 )
+# A string that is not closed runs to the end of its line or of the file, so that no text is searched twice.
 _COMMENT_OR_STRING = re.compile(
-    r'''\#[^\n]*+ | """(?:[^"\\]++|\\.|"(?!""))*+""" | "(?:[^"\\\n]++|\\.)*+"'''
-    r"""| '''(?:[^'\\]++|\\.|'(?!''))*+''' | '(?:[^'\\\n]++|\\.)*+'""",
+    r'''\#[^\n]*+ | """(?:[^"\\]++|\\.|"(?!""))*+(?:""")? | "(?:[^"\\\n]++|\\.)*+"?'''
+    r"""| '''(?:[^'\\]++|\\.|'(?!''))*+(?:''')? | '(?:[^'\\\n]++|\\.)*+'?""",
     re.VERBOSE | re.DOTALL,
 )
 _FUNCTION_HEAD = re.compile(r"\n([ \t]{0,40})(?:async )?def \w+\(")
@@ -118,7 +119,7 @@ def comments(text: str) -> Iterator[re.Match[str]]:
 
 def _blanked(match: re.Match[str]) -> str:
     found = match[0]
-    return " " * len(found) if found[0] == "#" else '"'.ljust(len(found) - 1) + '"'
+    return " " * len(found) if found[0] == "#" or len(found) < 2 else '"'.ljust(len(found) - 1) + '"'
 
 
 def _strictly(text: str) -> ast.Module:

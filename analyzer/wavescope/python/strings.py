@@ -12,6 +12,7 @@ HOLE = re.compile("\0([^\0\1]*)\1")  # a part that is not known, with the source
 NOWHERE = -1
 
 _FILE_SHIFT = 32
+_MOST_PIECES = 40_000
 _OPENING = re.compile(r"""(?:\s|\\\n|\#[^\n]*)*+([a-zA-Z]{0,2})('''|\"\"\"|'|")""")
 _ESCAPE = re.compile(r"\\(?:[0-7]{1,3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}|.)", re.DOTALL)
 _ESCAPED = {"\n": "", "n": "\n", "t": "\t", "\\": "\\", "'": "'", '"': '"', **dict.fromkeys("rabfvxuUN01234567", " ")}
@@ -76,10 +77,14 @@ def written_at(characters: str, where: int) -> Text:
     return Text(characters, lambda: [where] * len(characters))
 
 
+def _too_long() -> Text:
+    return Text(hole(f"more than {limits.MAX_STRING_CHARACTERS:,} characters"))
+
+
 def joined(parts: Iterable[Text]) -> Text:
     pieces = list(parts)
     if sum(map(len, pieces)) > limits.MAX_STRING_CHARACTERS:
-        return Text(hole(f"more than {limits.MAX_STRING_CHARACTERS:,} characters"))
+        return _too_long()
     return Text("".join(pieces), lambda: [each for piece in pieces for each in piece.places])
 
 
@@ -126,14 +131,18 @@ def _field_end(source: str, start: int, end: int) -> tuple[int, int]:
 
 def filled(template: Text, placeholders: re.Pattern[str], value_of: Callable[[str | int], str | None]) -> Text:
     """What fills a placeholder on one line counts as written there; longer pieces keep their own places."""
-    pieces, copied, position = [], 0, 0
+    pieces, copied, position, added = list[Text](), 0, 0, 0
     for found in placeholders.finditer(template):
+        if len(pieces) > _MOST_PIECES:
+            return Text(hole(f"more than {_MOST_PIECES // 2:,} placeholders"))
         pieces.append(template.cut(copied, found.start() + bool(found["twice"])))
         copied = found.end()
         if not found["twice"]:
             name = found["name"] or ""
             value = None if found[0].startswith("{%") else value_of(int(name) if name.isdecimal() else name or position)
-            position += not name
+            position, added = position + (not name), added + len(value or "")
+            if added > limits.MAX_STRING_CHARACTERS:
+                return _too_long()
             pieces.append(inserted(hole(name or found[0]) if value is None else value, template, found.start()))
     return joined([*pieces, template.cut(copied)])
 

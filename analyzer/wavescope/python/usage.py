@@ -204,10 +204,13 @@ class Usage(Objects):
     def _conditions(self, site: Site) -> Iterator[tuple[ast.AST, int]]:
         frame = self.frame_of(site.scope)
         for statement in reversed(list(site.scope.outward(site.statement))):
-            parent, block, number = site.scope.positions[statement]
+            parent, block, _ = site.scope.positions[statement]
             if parent:
                 yield parent, self._enters_by_choice(block, parent, frame)
-            yield from ((each, self.passes([each], frame, errors_stop=False)) for each in self.exits(block[:number]))
+            yield from (
+                (each, self.passes([each], frame, errors_stop=False))
+                for each in self.exits_before(statement, site.scope)
+            )
         for inner in site.outward():
             match inner.up.node:
                 case ast.IfExp(test, body) if inner.node is not test:
