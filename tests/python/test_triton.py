@@ -19,12 +19,14 @@ def test_kernels_helpers_and_launches_through_packages():
             "src/pkg/ops/__init__.py": "from .math import *\n",
             "src/pkg/ops/math.py": """
                 from ..compat import jit, language as L
+                from .. import compat
+                L.patched = True
                 @jit
                 def square(x): return x * x
                 @jit
                 def put(p, x):
                     L.store(p, square(x))
-                @jit(do_not_specialize=["n"])
+                @compat.jit(do_not_specialize=["n"])
                 def main(p, n):
                     put(p, n)
                 def plain(p): L.store(p, 0)

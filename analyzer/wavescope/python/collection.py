@@ -18,7 +18,7 @@ from wavescope.errors import WavescopeError
 from wavescope.knowledge.python import python_table
 from wavescope.knowledge.targets import Target
 from wavescope.model import FileNote
-from wavescope.python import cuda_strings, device, fp8, host, launches, requirements
+from wavescope.python import capability, cuda_strings, device, fp8, imports, launches, requirements
 from wavescope.python.entries import EntryFinder
 from wavescope.python.files import describe_files
 from wavescope.python.kernels import Kernels
@@ -169,10 +169,10 @@ class _Reading:
     def _host_code(self) -> None:
         project, notes, table = self._project, self._notes, python_table()
         importing = (x for x in project.modules if any(table.package_of(y.name) for y in project.imports_of(x)[1]))
-        self._modules(importing, lambda module: host.observe_imports(module, notes))
-        self._modules(project.holding(["import_module("]), lambda module: host.observe_late_imports(module, notes))
-        names = host.capability_names(project)
-        self._modules(names, lambda module: host.observe_capability(module, names[module], notes))
+        self._modules(importing, lambda module: imports.observe_imports(module, notes))
+        self._modules(project.holding(["import_module("]), lambda module: imports.observe_late_imports(module, notes))
+        names = capability.capability_names(project)
+        self._modules(names, lambda module: capability.observe_capability(module, names[module], notes))
         self._modules(project.holding(fp8.FP8_WORDS), lambda module: fp8.observe_fp8(module, notes))
         setups = (each for each in project.modules if f"/{each.path}".endswith("/setup.py"))
         self._modules(setups, lambda module: requirements.observe_setup(module, notes))

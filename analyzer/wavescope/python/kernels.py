@@ -9,8 +9,9 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from wavescope.knowledge.python import Language, python_table
+from wavescope.python.callers import Reference
 from wavescope.python.modules import Module, Scope, Site, name_of, targets_of
-from wavescope.python.usage import Evaluator, Reference
+from wavescope.python.usage import Evaluator
 from wavescope.python.values import Alternative, Defined, External, Values, names_of, only, union
 from wavescope.syntax.words import find_word, split_words
 

@@ -220,7 +220,7 @@ class Scope:
         """By name, the statements that bind or change it, and those around them. `self.x` counts as a name."""
         found: dict[str, set[ast.stmt]] = {}
         for statement in self.positions:
-            for name in _written(statement):
+            for name in filter(None, _written(statement)):
                 found.setdefault(name, set()).update(self.outward(statement))
         return found
 

@@ -1,76 +1,52 @@
-"""Looks at host code: the packages that it imports, and its tests of the compute capability."""
+"""Finds the tests of the compute capability that an AMD GPU passes."""
 
 import ast
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from wavescope.knowledge.python import package_named, python_table
+from wavescope.knowledge.python import python_table
 from wavescope.python.modules import Module, Site, name_of
 from wavescope.python.notes import Notes, place_of
 from wavescope.python.operators import NotPlain, compare, plain
 from wavescope.python.project import Project
 from wavescope.python.usage import Presence
 from wavescope.python.values import Alternative, Mark, combinations, only
-from wavescope.syntax.words import find_word
+from wavescope.syntax.words import find_word, split_words
 
 _CAPABILITY_WORDS = ("_capability", ".major", '["major"]', "['major']")
 
 _COMPARISON = re.compile(r"(?<!-)[<>]|[=!]=| in ")
 _SOURCE_LINE = re.compile(r"(?:capability|major).*")
 _DEFINED = re.compile(r"def (\w+)")
-_ASSIGNED = re.compile(r"([ \t]*)(?:([\w.,() ]+)(?::[^=\n]+)?=(?!=))?")
+_ASSIGNED = re.compile(r"([\w.,() \t]+)(?::[^=]+)?=(?!=)")
+_FIRST_OF_TWO_DIGITS = 20
 _USUAL_NAMES = ("sm", "cc", "cap", "arch", "sm_version")
-_LATE_IMPORT = re.compile(r"""import_module\(["']([\w.]+)["']\)""")
 _NVIDIA_CODE = ("tf32", "inline_asm", "extra.cuda", "asm(", "asm volatile")  # that a test may choose
 _SKIPS = ("skipif", "skipIf", "skipUnless")
-
-
-def observe_imports(module: Module, notes: Notes) -> None:
-    """One use for each package and each way in which it is guarded."""
-    evaluator, table = notes.evaluator, python_table()
-    groups: dict[tuple[str, int], tuple[Presence, list[Site]]] = {}
-    wanted = {
-        (x.offset, package.id) for x in evaluator.project.imports_of(module)[1] if (package := table.package_of(x.name))
-    }
-    for offset, package_id in sorted(wanted):
-        site = module.site_at(offset)
-        if site and isinstance(site.statement, ast.Import | ast.ImportFrom):
-            presence = evaluator.usage.presence(site)
-            if (word := package_named(package_id).ported_by) and evaluator.project.mentions(word):
-                presence = Presence(notes.platforms.nvidia, "the tree turns to the package's port for AMD")
-            elif "importorskip" in module.text:
-                presence = Presence(notes.platforms.nvidia, "in a test that is skipped without the package")
-            groups.setdefault((package_id, presence.on & notes.platforms.all), (presence, []))[1].append(site)
-    for (package_id, _), (presence, sites) in groups.items():
-        notes.add("package", package_id, map(place_of, sites), presence, {})
-
-
-def observe_late_imports(module: Module, notes: Notes) -> None:
-    for found in _LATE_IMPORT.finditer(module.text):
-        package = python_table().package_of(found[1])
-        call = site.call() if package and (site := module.site_at(found.start())) else None
-        if package and call and not any(isinstance(each, ast.Try) for each in call.scope.outward(call.statement)):
-            notes.add("package", package.id, [place_of(call)], notes.evaluator.presence(call), {})
 
 
 def capability_names(project: Project) -> dict[Module, set[str]]:
     """The files that may test the capability, each with the variables and functions that may hold it there."""
     found: dict[Module, set[str]] = {}
     for module in project.holding(_CAPABILITY_WORDS):
-        names = found.setdefault(module, set())
-        for line in _SOURCE_LINE.finditer(module.code):
-            indent, assigned = _ASSIGNED.match(module.code, module.code.rfind("\n", 0, line.start()) + 1).groups()  # type: ignore[union-attr]
-            fresh = re.findall(r"\w+", assigned or "")
-            if module.code.startswith("return ", module.code.rfind("\n", 0, line.start()) + 1 + len(indent)):
-                fresh, indent = (
-                    _DEFINED.findall(module.code, module.code.rfind("def ", 0, line.start()), line.start())[:1],
-                    "",
-                )
-            names.update(fresh)
-            for name in () if indent or _COMPARISON.search(line[0]) else fresh:
-                for other, alias in project.namers(module, name):
-                    found.setdefault(other, set()).add(alias)
+        found.setdefault(module, set())
+        for name, is_global in _holders(module.code):
+            for user, alias in project.namers(module, name) if is_global else [(module, name)]:
+                found.setdefault(user, set()).add(alias)
     return found
+
+
+def _holders(code: str) -> Iterator[tuple[str, bool]]:
+    """What is set from, or returns, a line that names the capability; and whether other files may compare that."""
+    for source in _SOURCE_LINE.finditer(code):
+        line = code[code.rfind("\n", 0, source.start()) + 1 : source.start()]
+        is_number = not _COMPARISON.search(source[0])
+        if line.lstrip().startswith("return "):
+            if function := _DEFINED.match(code, code.rfind("def ", 0, source.start())):
+                yield function[1], is_number
+        elif assigned := _ASSIGNED.match(line):
+            yield from ((name, is_number and not line[0].isspace()) for name in split_words(assigned[1]))
 
 
 def observe_capability(module: Module, names: set[str], notes: Notes) -> None:
@@ -139,15 +115,20 @@ def _passed(test: Site, notes: Notes) -> Iterator[tuple[int, int]]:
 
 def _generation(threshold: Alternative, on: int) -> int:
     try:
-        value = plain(threshold.value, on)
-        if isinstance(value, tuple):
-            is_pair = len(value) == 2 and isinstance(value[0], int) and value[0] < 20
-            value = value[0] * 10 + value[1] % 10 if is_pair else max(value)
-            value = value[0] * 10 + value[1] if isinstance(value, tuple) else value
-        number = float(value)
-    except (NotPlain, IndexError, TypeError, ValueError):
+        return _as_two_digits(plain(threshold.value, on))
+    except (NotPlain, OverflowError, TypeError, ValueError):
         return 0
-    return round(number * 10 if number < 20 else number / 10 if number >= 200 else number) if number < 2000 else 0
+
+
+def _as_two_digits(written: Any) -> int:
+    """90 for 9, 9.0, "90", 900 and (9, 0); of several, the newest."""
+    match written:
+        case (int(major), int(minor)) if minor < _FIRST_OF_TWO_DIGITS // 2 and major < _FIRST_OF_TWO_DIGITS:
+            return major * 10 + minor
+        case tuple():
+            return max(map(_as_two_digits, written))
+    number = float(written)
+    return round(number * 10 if number < _FIRST_OF_TWO_DIGITS else number / 10 if number >= 200 else number)
 
 
 def _only_skips(site: Site) -> bool:
