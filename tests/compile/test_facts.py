@@ -68,3 +68,8 @@ def test_explain_knows_every_name_that_a_fix_recommends():
 )
 def test_explain_tells_of_a_name_that_a_rename_does_not_settle(word, rule):
     assert rule in explain(word, all_targets(), (10, 2), Terminal(width=1000))
+
+
+def test_a_call_that_was_written_for_hip_is_left_alone():
+    body = "\n#ifdef USE_ROCM\ncudaMemAdvise(p, 4, hipMemAdviseSetCoarseGrain, 0);\n#endif\n"
+    assert rules(HOST.format(body), "10.2") == []

@@ -154,6 +154,11 @@ SNIPPETS = {
         """__global__ void k(float* x, int n, unsigned last) { int i = min(last, n); x[min(i, n)] = 0; }""",
     ],
     "arch/narrowing": [
+        """struct Place { int thread, block; };
+        __global__ void k(Place* p) {
+          *p = Place{threadIdx.x, 0}; // !
+          *p = Place{0, blockIdx.x + 1}; // !
+        }""",
         """struct Size { unsigned rows; float scale; };
         Size of(int rows) {
           return {rows, 1.f}; // !

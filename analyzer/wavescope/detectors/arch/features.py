@@ -52,11 +52,11 @@ def _uses(feature: DeviceFeature, context: Context) -> Iterator[Site]:
 
 
 def _is_global_call(site: Site, context: Context) -> bool:
-    """The tokens decide in code that does not parse, and for a name that is also a macro."""
+    """The tokens decide in code that does not parse, for a macro, and for a reserved name, which no variable has."""
     if not is_code(site):
         return False
-    is_macro = site.code in context.program.preprocessor.macro_names
-    if is_macro or not (place := context.shared(shared_places).at(site)) or not place.scope.is_whole:
+    is_settled = site.code.startswith("__") or site.code in context.program.preprocessor.macro_names
+    if is_settled or not (place := context.shared(shared_places).at(site)) or not place.scope.is_whole:
         return is_free_call(site)
     name, call = place.syntax, place.parent
     is_global = type(name) is ir.Name and name.qualifier is None and name not in place.scope.locals

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from wavescope.detectors.arch.tokens import is_code, listed
 from wavescope.detectors.compile.faults import Fault, detections
+from wavescope.detectors.compile.screening import first_argument_is_number
 from wavescope.detectors.compile.selection import Reader
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.knowledge.builtins import builtins
 from wavescope.knowledge.features import Overload, feature_table
 from wavescope.knowledge.targets import within_releases
+from wavescope.program import Site
 from wavescope.program.scopes import Scope
 from wavescope.program.typing import Type
 from wavescope.syntax import ir
@@ -29,7 +31,8 @@ def missing_overloads(context: Context) -> Iterator[Detection]:
 
 
 def _faults(overload: Overload, reader: Reader) -> Iterator[Fault]:
-    for scope in reader.naming(overload.calls, reader.program.files):
+    sites = reader.program.occurrences(overload.calls)
+    for scope in reader.around(site for site in sites if _may_fail(site, overload)):
         for call in scope.all(ir.Call):
             name = call.callee
             if type(name) is ir.Name and name.name in overload.calls and not name.qualifier and call.arguments:
@@ -39,6 +42,10 @@ def _faults(overload: Overload, reader: Reader) -> Iterator[Fault]:
                     is_sure = any(failing) if overload.only else types == failing
                     message = _message(name.name, overload, failing)
                     yield Fault(reader.site(name), name.name, message, overload.fix, "high" if is_sure else "medium")
+
+
+def _may_fail(call: Site, overload: Overload) -> bool:
+    return overload.only or not first_argument_is_number(call, but=overload.types)
 
 
 def _group_shuffles(reader: Reader) -> Iterator[Fault]:

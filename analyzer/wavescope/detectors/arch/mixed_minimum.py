@@ -1,11 +1,13 @@
 """`min` and `max` of two integer types, which give a `double` in HIP's device code."""
 
+import re
 from collections.abc import Iterator
 
 from wavescope.detectors.compile.faults import Fault, detections
 from wavescope.detectors.compile.selection import Reader, is_global_call
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.knowledge.builtins import builtins, common_type
+from wavescope.program import Site
 from wavescope.program.scopes import Scope
 from wavescope.syntax import ir
 
@@ -14,6 +16,7 @@ RULE = "arch/mixed-minimum"
 _NAMES = ("min", "max")
 _ARITHMETIC = ("+", "-", "*", "/")
 _INTEGERS_ONLY = ("%", "&", "|", "^", "<<", ">>", "~")
+_ONLY_ASSIGNED = re.compile(r"(?:(?!auto)\w+\s+)*\w+\s*=\s*(?:min|max)\((?:(?!<<|>>)[^[%&|^~])*\);")  # to a number
 
 
 @detector(RULE)
@@ -23,12 +26,17 @@ def mixed_minimums(context: Context) -> Iterator[Detection]:
 
 def _faults(reader: Reader) -> Iterator[Fault]:
     sites = (site for file in reader.files for name in _NAMES for site in file.find(name))
-    for scope in reader.around(site for site in sites if site.owner and site.owner.kind != "host"):
+    for scope in reader.around(filter(_may_matter, sites)):
         for call in scope.all(ir.Call) if scope.view.device else ():
             common = _mixed_integers(call, scope, reader) if call.callee.text in _NAMES else ""
             if common and is_global_call(call, scope, reader) and _must_be_integer(call, scope, reader):
                 message = f"`{call.callee.text}` of two integer types gives a `double` in HIP, and an integer is needed"
                 yield Fault(reader.site(call), common, message, f"Cast both arguments to `{common}`, as CUDA does.")
+
+
+def _may_matter(call: Site) -> bool:
+    on_device = call.owner is not None and call.owner.kind != "host"
+    return on_device and not _ONLY_ASSIGNED.fullmatch(call.statement().code)
 
 
 def _mixed_integers(call: ir.Call, scope: Scope, reader: Reader) -> str:

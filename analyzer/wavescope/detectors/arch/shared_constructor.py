@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from wavescope.detectors.compile.faults import Fault, detections
-from wavescope.detectors.compile.selection import Reader, declares_numbers, name_site
+from wavescope.detectors.compile.screening import declared_type
+from wavescope.detectors.compile.selection import Reader, name_site
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.knowledge.strictness import strictness
 from wavescope.program import Site, View
@@ -20,7 +21,7 @@ def shared_constructors(context: Context) -> Iterator[Detection]:
 
 def _faults(reader: Reader) -> Iterator[Fault]:
     sites = (site for file in reader.files for site in file.find("__shared__"))
-    for scope in reader.around(site for site in sites if not declares_numbers(site.statement().code)):
+    for scope in reader.around(site for site in sites if _may_be_constructed(site.statement().code)):
         for variable in scope.all(ir.Variable):
             if "__shared__" in variable.specifiers and "extern" not in variable.specifiers:
                 types = reader.typing.instances(reader.typing.type_of(variable, scope))
@@ -29,6 +30,11 @@ def _faults(reader: Reader) -> Iterator[Fault]:
                         message = f"clang refuses a `__shared__` object of `{of.name}`, which must be initialized"
                         evidence = [site.as_role("evidence", "initializes it") for site in causes]
                         yield Fault([*reader.site(variable), *evidence], of.name, message)
+
+
+def _may_be_constructed(declaration: str) -> bool:
+    builtin = declared_type(declaration)
+    return not declaration.startswith("extern") and (not builtin or builtin in strictness().constructed_types)
 
 
 def _work_of_constructor(of: Type, view: View, reader: Reader) -> list[Site] | None:

@@ -11,7 +11,7 @@ from wavescope.program import Site
 
 RULE = "arch/vector-tag"
 
-_TAGGED = re.compile(r"\bstruct\s+([a-z]+[1-4])\b(?!\s*[{:])")
+_TAGGED = re.compile(r"struct(?<!\wstruct)\s+([a-z]+[1-4])\b(?!\s*[{:])")
 
 
 @detector(RULE)

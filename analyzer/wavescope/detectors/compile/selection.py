@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
+from wavescope.detectors.compile.screening import may_be_refused
 from wavescope.detectors.detection import Context
 from wavescope.detectors.typed import gpu_files, shared_typing
-from wavescope.knowledge.builtins import builtins
 from wavescope.program import Node, Site, SourceFile, State, View
 from wavescope.program.scopes import Scope
 from wavescope.program.symbols import Declared
@@ -16,9 +16,6 @@ from wavescope.syntax.directives import NO_BRANCH
 from wavescope.syntax.words import identifiers
 
 _LIST = re.compile(r"\{[^;{}]*\}")  # unlike a block, it holds no statement
-_NO_NAME = re.compile(r"(?:\W|\d\w*|(?<=\.)f)*+")
-_FIRST_TYPE = re.compile(r"(?:(?:static|const|constexpr|volatile|extern|__shared__|__align__\(\w+\))\s+)*(\w*)")
-_CALLED = re.compile(r"(?<![\w.])(\w+)\s*(?:<[^()]*>\s*)?\(")
 
 
 class Reader:
@@ -76,20 +73,7 @@ class Reader:
     @cached_property
     def with_lists(self) -> list[Scope]:
         """Those with a list in braces that may initialize a type of the tree's or of the toolkit's."""
-        return list(self.around(filter(self._may_have_known_type, self.matches(_LIST))))
-
-    def _may_have_known_type(self, braces: Site) -> bool:
-        code, symbols = braces.file.code, self.program.symbols
-        before = code[braces.file.statement_start(braces.start) : braces.start].rstrip(" \\\n")
-        if before.endswith((")", "&]", "=]", "else", "do")):  # a block of macros
-            return False
-        if not braces.code.strip("{ }\n"):  # which only a `half2` does not take
-            return before.endswith("=") and any("half2" in name for name in (braces.owner or braces.file).names)
-        if _NO_NAME.fullmatch(braces.code) and declares_numbers(before):
-            return False
-        if "(" not in before or not before.endswith(("(", ",")) or "<<<" in before:
-            return True
-        return any(name in symbols.functions for name in _CALLED.findall(before))
+        return list(self.around(site for site in self.matches(_LIST) if may_be_refused(site, self.program)))
 
     def site(self, syntax: ir.Syntax) -> list[Site]:
         """Where a node is written; empty if that is outside the audited tree."""
@@ -98,12 +82,6 @@ class Reader:
     def selecting_test(self, syntax: ir.Syntax) -> tuple[str, Site] | None:
         """The `#if` on one of NVIDIA's macros that leads AMD's build to a node, with that macro."""
         return next(filter(None, map(nvidia_test_around, self.scopes.sites(syntax))), None)
-
-
-def declares_numbers(declaration: str) -> bool:
-    """Whether it starts with a number type of the language, which spares parsing it."""
-    first = _FIRST_TYPE.match(declaration)
-    return first is not None and builtins().type_named(first[1]) in builtins().numbers
 
 
 def nvidia_test_around(site: Site) -> tuple[str, Site] | None:

@@ -38,6 +38,10 @@ def _is_location(value: Expression, flow: Flow) -> bool:
 
 
 def _is_number(value: Expression, flow: Flow) -> bool:
+    """A call that only the HIP build sees was written against HIP's own header."""
+    is_hidden = flow.program.preprocessor.is_hidden_from_nvidia
+    if any(is_hidden(site.file, site.start) for site in flow.scopes.sites(value.syntax)):
+        return False
     return "cudaMemLocation" not in value.scope.file.names and not _is_location(value, flow)
 
 

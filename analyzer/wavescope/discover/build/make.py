@@ -64,7 +64,8 @@ class MakeReader(Machine):
             with self.reading(override.path):
                 self.branch(None, partial(self._assign, override.assignment))
         for rule in self._rules:
-            self._use_rule(rule)
+            if rule.targets:  # make ignores a rule whose target is an empty variable
+                self._use_rule(rule)
 
     def _read_script(self, script: str) -> None:
         if not self.too_deep():
