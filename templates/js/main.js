@@ -48,7 +48,7 @@ function navigate() {
   const isResumed = beginVisit();
   render();
   const view = byId(route.view);
-  const now = { place: `${view.id} ${route.get("id")}`, part: ["page", "in", "folder", "why"].map(route.get).join("") };
+  const now = { place: `${view.id} ${route.get("id")}`, part: ["page", "in", "step", "only", "folder", "why"].map(route.get).join("") };
   if (shown && shown.place !== now.place) {
     all("h1", view).find((heading) => heading.checkVisibility())?.focus({ preventScroll: true });
     scrollTo(0, 0);

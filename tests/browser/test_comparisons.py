@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from browser.pages import in_each_browser, view
+from browser.pages import go, in_each_browser, view
 from browser.project import BALLOT_MENDED, audit_project, project, sample
 from wavescope.model import Portfolio, open_findings
 from wavescope.pipeline.portfolio.summary import add_up, merge_rules, rule_uses, summarise
@@ -28,6 +28,19 @@ def test_the_cheapest_gpu_is_named_with_what_the_others_pay_for(visit):
     causes = view(page).locator('[aria-label="Findings, by cause"]')
     row = causes.locator("tr", has_text=project().rules["warp/cross-group"].title)
     expect(row.locator("td")).to_have_text(["1", "1", "0"])
+
+
+def test_no_view_denies_that_the_mi450_has_clusters(visit):
+    source = """#include <cooperative_groups.h>
+    __global__ void share(int* p) { __shared__ int x; *p = *cooperative_groups::this_cluster().map_shared_rank(&x, 0); }
+    void pair(cudaLaunchAttribute* each) { each->id = cudaLaunchAttributeClusterDimension; }"""
+    page = visit(audit_project({"src/sort.cu": source}), "targets?target=gfx1250")
+    expect(view(page).locator('[aria-label="Hardware"] tr', has_text="clusters").locator("td").last).to_have_text("yes")
+    for address, selector in {"summary": ".gpu.chosen", "findings": "#findings", "libraries": "#libraries"}.items():
+        go(page, f"{address}?target=gfx1250")
+        text = page.locator(selector).text_content()
+        assert "cluster" in text
+        assert not re.search("no clusters|clusters are not", text)
 
 
 def test_changes_add_up_in_days_and_lines_and_name_a_rule_that_is_gone(visit):

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 import wavescope
 from browser.pages import go, printed_pages
-from browser.project import sample
-from support import ROOT
+from browser.project import SCALE, project, sample
+from support import ROOT, audit_sources
 from wavescope.knowledge.targets import all_targets
 from wavescope.report import render
 from wavescope.report.html import render_html
@@ -65,6 +65,14 @@ def test_without_excerpts_no_line_of_the_sample_is_left(audit):
     lines -= lines_in(render_html(replace(audit, findings=[], kernels=[], effort={})))  # such as a lone brace
     assert len(lines_in(render_html(audit))) > 20
     assert lines_in(render_html(audit, excerpts=False)) == set()
+
+
+def test_triton_alone_needs_no_hipify():
+    assert "Test it on this GPU." in render_html(audit_sources({"scale.py": SCALE}))
+
+
+def test_a_summary_with_languages_and_optional_parts_prints_on_one_page(visit):
+    assert printed_pages(visit(project()), "Letter") == 1
 
 
 @pytest.mark.parametrize("count", [1, 3, 6])

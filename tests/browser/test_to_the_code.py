@@ -31,6 +31,13 @@ def test_an_unknown_kernel_shows_its_gap(visit):
     expect(view(page).locator(".gaps li")).to_contain_text(["src/pack.cu:22mystery is called"])
 
 
+def test_kernels_are_counted_by_language(visit):
+    page = visit(project())
+    page.locator(".languages:visible tr", has_text="Triton").locator("a").first.click()
+    expect(page.locator("#kernel-rows a.name")).to_have_text(["scale"])
+    expect(page.locator('[data-param="language"]')).to_have_value("triton")
+
+
 def test_excerpts_reach_the_grid_and_the_instruction(visit):
     page = visit(project(), address_of("normalise"))
     expect(page.locator("#launches")).to_contain_text("<<<4, 128, 0, stream>>>")

@@ -1,5 +1,6 @@
 // Reads an open report as a reader would: by its links, its buttons and its text. tests/browser/walk.py checks the result.
 (() => {
+  const HELD_BACK = ":is(.files, .gaps, .breakdown, #launches) button.link, #kernel-findings .finding-body > div > button.link";
   const all = (selector, root = view()) => [...root.querySelectorAll(selector)];
   const view = () => document.querySelector(".view:not([hidden])");
   const texts = (selector, root) => all(selector, root).map((each) => each.textContent);
@@ -11,15 +12,20 @@
       location.replace(hash);
     });
 
-  /** What `read` finds on each page of a list, with every row open and nothing held back. */
+  /** Opens every row, and shows all that a button holds back. */
+  function unfold() {
+    for (const row of all("#kernel-findings .finding:not([open])")) {
+      row.open = true;
+      row.dispatchEvent(new Event("toggle"));
+    }
+    for (const button of all(HELD_BACK)) button.click();
+  }
+
+  /** What `read` finds on each page of a list. */
   async function onEveryPage(read) {
     const found = [];
     for (;;) {
-      for (const row of all(".finding:not([open])")) {
-        row.open = true;
-        row.dispatchEvent(new Event("toggle"));
-      }
-      for (const button of all("button.link")) button.click();
+      unfold();
       found.push(...read());
       const next = view().querySelector('.pager a[id$="-next"]');
       if (!next) return found;
@@ -88,5 +94,17 @@
     return found;
   }
 
-  window.walk = { kernels: (hashes) => each(kernel, hashes), steps, counts: async (hashes) => (await each(counts, hashes)).flat() };
+  /** Laying out and painting each view would take most of the time. */
+  const unseen = (read) => async (argument) => {
+    document.body.hidden = true;
+    const found = await read(argument);
+    document.body.hidden = false;
+    return found;
+  };
+
+  window.walk = {
+    kernels: unseen((hashes) => each(kernel, hashes)),
+    steps: unseen(steps),
+    counts: async (hashes) => (await each(counts, hashes)).flat(),
+  };
 })();

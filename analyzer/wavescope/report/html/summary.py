@@ -79,6 +79,7 @@ def summarise_target(audit: Audit, target: str, min_confidence: Confidence) -> T
             silent=len(silent),
             skipped=len(audit.coverage.skipped),
             has_backend=bool(effort.amd_backend),
+            has_cuda=not kernels or any(kernel.language == "cuda" for kernel in kernels),
         ),
         effort=effort,
         work=work,

@@ -23,13 +23,14 @@ def judge(
     silent: int,
     skipped: int,
     has_backend: bool,
+    has_cuda: bool,
 ) -> Verdict:
     """`required` counts the kernels by `Work.required_tier`."""
     kernels, optional = sum(tiers.values()), required[None]
     is_clean = not blocking and tiers["ready"] == kernels
-    next_step = "Test it on this GPU." if has_backend else "Translate it with HIPIFY, then test it on this GPU."
+    next_step = "Translate it with HIPIFY, then test it" if has_cuda and not has_backend else "Test it"
     sentences = [
-        next_step if is_clean else _readiness(tiers["ready"], kernels),
+        f"{next_step} on this GPU." if is_clean else _readiness(tiers["ready"], kernels),
         tiers["unknown"] and f"{_kernels_are(tiers['unknown'])} unknown.",
         optional and f"Only full parity needs edits to {counted(optional, 'kernel')}.",
         silent and f"{counted(silent, 'fault')} would compile and give wrong answers.",
