@@ -49,7 +49,7 @@ def test_each_library():
     ],
 )
 def test_pieces_keep_their_lines(text, filling):
-    body = "\n  __global__ void k(TYPE* x) {\n    *x = stop();\n  }\n"
+    body = "\n  __global__ void k(TYPE* x) {\n    *x = stop() + __shfl_xor(*x, 1);\n  }\n"
     forms = [body, body.replace("{", "{{").replace("}", "}}").replace("TYPE", "{TYPE}")]
     forms += [body.replace("TYPE", each) for each in ("%(TYPE)s", "${TYPE}", "{{ TYPE }}")]
     audit = check(
@@ -65,6 +65,7 @@ def test_pieces_keep_their_lines(text, filling):
     assert (finding.locations[0].column, finding.locations[0].excerpt) == (3, '  asm("trap;");')
     assert [(step.path, step.line) for step in finding.call_path] == [("a.py", 5), ("common.py", 2)]
     assert not finding.fixable
+    assert not audit.coverage.partial
 
 
 def test_a_wave_fault_is_found_and_not_offered_as_a_fix():

@@ -23,7 +23,7 @@ _MARGIN = re.compile(r"^[ \t]*(?=\S)", re.MULTILINE)
 # The placeholders of each kind of template. `name` is empty for the next positional argument.
 BRACES = re.compile(r"(?P<twice>\{\{|\}\})|\{(?P<name>[^{}:!]*)[^{}]*\}")
 PERCENT = re.compile(r"(?P<twice>%%)|%(?:\((?P<name>\w+)\))?[-#0 +]*\d*(?:\.\d+)?[sdiufegrx]")
-DOLLAR = re.compile(rf"(?P<twice>\$\$)|\$(\{{)?(?P<name>{string.Template.idpattern})(?(2)\}})")
+DOLLAR = re.compile(rf"(?P<twice>\$\$)|\$(\{{)?(?P<name>{string.Template.idpattern})(?(2)\}})", re.IGNORECASE)
 JINJA = re.compile(r"\{\{-?\s*(?P<name>.*?)\s*-?\}\}|(?P<twice>(?!))|\{%.*?%\}", re.DOTALL)
 
 
