@@ -65,6 +65,16 @@ FP8 = """
         q = (x * torch.finfo(native()).max).to(native())
         return torch._scaled_mm(q, w.t())
 
+    def sized(x):
+        return torch.empty(448, dtype=native())
+
+    @triton.jit
+    def clamps(x, MOST: tl.constexpr):
+        tl.store(x, tl.clamp(tl.load(x), -MOST, MOST))
+
+    def hands_on(x):
+        clamps[(1,)](x.to(native()), 448.0)  MARK
+
     def stores(x):
         return (x.clamp(-448, 448)).to(torch.float8_e4m3fn)
 """

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from wavescope import limits
+from wavescope.knowledge.python import python_table
 from wavescope.python.modules import Module, Scope, Site, name_of
 from wavescope.python.objects import Objects
 from wavescope.python.project import Project
@@ -96,6 +97,8 @@ class Callers(Objects):
                 break
         calls = [each for each in calls if not each.site.scope.module.is_test] or calls
         found = list(OPAQUE if is_handed_on or calls[limits.MAX_PYTHON_CALLERS :] else () if calls else FREE)
+        if python_table().vendor_pattern.search(name) and self.project.has_amd_backend(scope.module):
+            found = list(only(found, self.platforms.maybe))  # a caller out of sight will have thought of AMD
         found += () if calls else self.default(scope, name)
         given = {
             each: self.given(scope, name, self.arguments_at(each.site)) for each in calls[: limits.MAX_PYTHON_CALLERS]

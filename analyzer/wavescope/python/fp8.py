@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from wavescope.knowledge.python import python_table
+from wavescope.python.callers import is_a_use
 from wavescope.python.modules import Module, Scope, Site, name_of, targets_of
 from wavescope.python.notes import Notes, place_of
 from wavescope.python.usage import Presence
@@ -13,8 +14,9 @@ from wavescope.python.values import External, Mark, only, where
 FP8_WORDS = ("_scaled_mm", "448", "float8e4nv")
 
 _OCP_LIMIT = re.compile(r"448(?<![\w.]448)(?:\.0*)?(?![\w.])")
-_FNUZ_LIMIT = re.compile(r"(?<![\w.])(?:240|224)\b")
-_NAMES_A_TYPE = re.compile(r"(?:fp8|float8|e4m3|f8|(?<![.\w])dtype\b(?!=))\w*", re.IGNORECASE)
+_OTHER_LIMIT = re.compile(r"(?<![\w.])(?:240|224)\b|fp4")  # FNUZ's; and FP4's scales are OCP everywhere
+_CLAMPS = ("clamp", "clamp_", "clip", "min", "max", "minimum", "maximum")
+_NAMES_A_TYPE = re.compile(r"(?:fp8|float8|e4m3|f8|(?<![.\w])dtype\b(?!=))\w*|(?:\.to\(|dtype=)[\w.]+", re.IGNORECASE)
 _REINTERPRETED = re.compile(r"float8e4nv(?=,\s*bitcast=True)")
 
 
@@ -27,8 +29,9 @@ def observe_fp8(module: Module, notes: Notes) -> None:
             _matrix_product(call, fnuz, notes)
     if not any(word in module.text for word in ("fp8", "FP8", "float8")):
         return
-    for limit, site in _limits(module):
-        if not _FNUZ_LIMIT.search(site.scope.code):
+    uses = {site.statement: (limit, site) for limit, site in _limits(module) if _scales(site, notes)}
+    for limit, site in uses.values():
+        if not _OTHER_LIMIT.search(site.scope.code):
             on = where(each for each in notes.evaluator.value_at(site) if each.value == 448)
             _against_fnuz("fp8-limit", [limit, site], on & fnuz, notes)
     for site in module.matches(_REINTERPRETED):
@@ -48,12 +51,30 @@ def _matrix_product(call: Site, fnuz: int, notes: Notes) -> None:
 def _limits(module: Module) -> Iterator[tuple[Site, Site]]:
     """Each 448, with the places in functions where it is used."""
     for literal in module.matches(_OCP_LIMIT):
-        if literal.scope.is_function:
-            yield literal, literal
-        elif isinstance(literal.statement, ast.FunctionDef):
-            continue
-        for name in map(name_of, () if literal.scope.is_function else targets_of(literal.statement)):
-            yield from ((literal, each) for each in module.mentions(name or "448") if each.scope.is_function)
+        yield from [(literal, literal)] if literal.scope.is_function else ()
+        for name in filter(None, map(name_of, targets_of(literal.statement))):
+            mentions = module.mentions(name, literal.scope if literal.scope.is_function else None)
+            yield from ((literal, each) for each in mentions if each.scope.is_function and is_a_use(each))
+
+
+def _scales(site: Site, notes: Notes) -> bool:
+    """Whether values are scaled or clamped by it, here or in a kernel that it is passed to. 448 is also a size."""
+    for each in site.outward():
+        match each.node:
+            case ast.BinOp(op=ast.Div() | ast.Mult()):
+                return True
+            case ast.Call() if name_of(each.node) in _CLAMPS:
+                return True
+            case ast.Call(args=arguments, keywords=keywords):
+                for kernel in notes.kernels.launches.get(each, ()):
+                    names = [x.arg for x in keywords if x.arg and x.value is site.node]
+                    names += (
+                        name for name, x in zip(kernel.parameter_names, arguments, strict=False) if x is site.node
+                    )
+                    if any(_scales(use, notes) for name in names for use in kernel.module.mentions(name, kernel)):
+                        return True
+                return False
+    return False
 
 
 def _against_fnuz(kind: str, sites: list[Site], on: int, notes: Notes) -> None:

@@ -231,8 +231,11 @@ class Usage(Callers):
             yield None, named if named.guard else self._skipped(module)
 
     def _skipped(self, module: Module) -> Presence:
-        """A test module that skips itself."""
+        """A test module that skips itself, or that tests a back end for NVIDIA."""
         found = Presence(EVERYWHERE)
+        for each in self.project.imports_of(module)[0] if module.is_test else ():
+            if not each.is_indented and (tested := self.project.at(each.name)):
+                found = found.within(self.home(tested))
         for statement in module.top.body if module.is_test and "skip" in module.text else ():
             if isinstance(statement, ast.Assign) and variable_of(statement.targets[0]) == "pytestmark":
                 marks = statement.value.elts if isinstance(statement.value, ast.List) else [statement.value]
@@ -252,7 +255,9 @@ class Usage(Callers):
 
     def _unless_skipped(self, marks: list[ast.expr], env: Env) -> Presence:
         on = EVERYWHERE
-        for mark in marks:
+        for written in marks:
+            assigned = env.frame.scope.module.top.writers.get(written.id, ()) if isinstance(written, ast.Name) else ()
+            mark = next((each.value for each in assigned if isinstance(each, ast.Assign)), written)
             if isinstance(mark, ast.Call) and mark.args and name_of(mark) in ("skipif", "skipIf", "skipUnless"):
                 on &= self.test(mark.args[0], env)[name_of(mark) != "skipUnless"]
         return self.only_on(on, "in a test that is skipped on AMD")
