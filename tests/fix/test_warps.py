@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fix.proving import HEADER, changed, fixed, repair_of
+from tests.fix.proving import HEADER, amd_errors, as_one_file, changed, fixed, repair_of
 
 SUM = """__device__ float sum(float v) {
   for (int n = warpSize / 2; n; n /= 2) v += __shfl_xor_sync(0xffffffff, v, n);
@@ -178,12 +178,17 @@ def test_a_shim_that_only_drops_the_mask_is_gone_past():
     assert shim in after and "warp32_ballot(0xffffffff" in after
 
 
-def test_a_projects_overload_is_renamed_with_its_calls():
-    source = """__device__ float2 __shfl_sync(unsigned m, float2 v, int n) {
-          return make_float2(__shfl_sync(m, v.x, n), __shfl_sync(m, v.y, n));
+def test_a_projects_overloads_are_renamed_with_their_calls_and_still_chosen(toolchains):
+    source = """__device__ float4 __shfl_down_sync(unsigned m, float4 v, unsigned n) {
+          return make_float4(__shfl_down_sync(m, v.x, n), 0, 0, 0);
         }
-        __global__ void k(float2* x) { *x = __shfl_sync(0xffffffff, *x, 0); }"""
-    assert fixed(source).count("warp32_shfl(") == 4
+        __device__ float4 __shfl_down(float4 v, unsigned n) { return __shfl_down_sync(0xffffffff, v, 1); }
+        __global__ void k(float4* x) { *x = __shfl_down(*x, 16); }"""
+    result = repair_of(source)
+    assert "__shfl" not in changed(result)["a.cu"]
+    assert amd_errors(as_one_file(result), ["gfx942"]) == []
+    later = '#include "a.cu"\n__global__ void more(float4* x) { *x = __shfl_down_sync(0xffffffff, *x, 1); }'
+    assert "warp32_shfl_down" in changed(repair_of(changed(result) | {"b.cu": later}))["b.cu"]
 
 
 def test_cub_warp_classes_get_their_width():

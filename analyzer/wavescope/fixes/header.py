@@ -56,20 +56,22 @@ def with_helpers(name: str, rocm: Version) -> frozenset[str]:
     )
 
 
-def addition(header: str, wanted: Iterable[str], rocm: Version, macros: Collection[str]) -> str:
-    """What to append to a header, which may be empty, for it to hold the pieces. `macros` are the project's own."""
+def addition(
+    header: str, wanted: Iterable[str], rocm: Version, macros: Collection[str] = (), functions: Collection[str] = ()
+) -> str:
+    """What to append to a header, which may be empty, for it to hold the pieces beside the project's own names."""
     forms = _forms(rocm)
     needed = {each for name in wanted if not defines(header, name) for each in with_helpers(name, rocm)}
     missing = {name for name in needed if not defines(header, name)}
     blocks = []
     for topic in topics():
         if chosen := [piece for piece in topic.piece if piece.name in missing and forms[piece.name] is piece]:
-            blocks.append("\n".join(["", *_lines(topic, chosen, macros), ""]))
+            blocks.append("\n".join(["", *_lines(topic, chosen, macros, functions), ""]))
     start = _OPENING if not header else "" if header.endswith("\n") else "\n"
     return start + "".join(blocks) if blocks else ""
 
 
-def _lines(topic: Topic, pieces: list[Piece], macros: Collection[str]) -> Iterator[str]:
+def _lines(topic: Topic, pieces: list[Piece], macros: Collection[str], functions: Collection[str]) -> Iterator[str]:
     yield from (f"// {line}" for line in topic.comment.strip().splitlines())
     if topic.gives_way and any(_FUNCTION.search(piece.amd) for piece in pieces):
         yield "// As templates they give way to a function of the same name, in a later HIP or in this project."
@@ -78,6 +80,8 @@ def _lines(topic: Topic, pieces: list[Piece], macros: Collection[str]) -> Iterat
     is_long = bool(topic.includes)
     for piece in pieces:
         code = _FUNCTION.sub("template <class = void> ", piece.amd) if topic.gives_way else piece.amd
+        if piece.result and (piece.name in functions or piece.replaces in functions):
+            code = code.replace(") {\n", f")\n    -> {piece.result} {{\n", 1)
         for word in sorted(word for word in set(_LOCAL.findall(without_comments(code))) if word in macros):
             code = re.sub(rf"(?<![.>\w]){word}\b", f"{word}_", code)  # or the project's macro would replace it
         if piece.name in macros:

@@ -13,6 +13,7 @@ from wavescope.fixes.placement import Header, Placement, is_generated
 from wavescope.fixes.ptx.statements import translate_ptx
 from wavescope.fixes.warp.confinement import confine
 from wavescope.fixes.warp.uses import find_uses
+from wavescope.knowledge.fixes import renames
 from wavescope.program import Site, SourceFile
 
 _CUDAS_NAME = re.compile(r"__|atomic[A-Z]|cuda|h2?tanh|u?(?:ll)?m(?:in|ax)$")
@@ -74,6 +75,8 @@ class Plan:
     def _is_taken(self, piece: str) -> bool:
         """CUDA's own names give way to the project's, and the header's others do not."""
         program = self.request.program
+        if piece in renames().values() and piece in program.symbols.functions:
+            return False  # an overload of the project's, which an earlier run has renamed
         tables = program.preprocessor.macros, program.symbols.declarations, program.symbols.functions
         is_defined = any(not is_generated(home) for table in tables for home in table.get(piece, ()))
         return is_defined and not _CUDAS_NAME.match(piece)
@@ -108,8 +111,9 @@ class Plan:
             except WavescopeError as error:
                 raise WavescopeError(f"{file.path}: {error}") from error
         is_crlf = bool(found) and all(b"\r\n" in after for _, after in found.values())
+        own_names = context.program.preprocessor.macros, context.program.symbols.functions
         for header, pieces in layout.pieces.items():
-            if text := addition(header.text, pieces, context.rocm, context.program.preprocessor.macros):
+            if text := addition(header.text, pieces, context.rocm, *own_names):
                 if header.data is None:
                     found[header.path] = None, text.replace("\n", "\r\n" if is_crlf else "\n").encode()
                 else:

@@ -19,6 +19,7 @@ class Piece(Struct, frozen=True, forbid_unknown_fields=True):
     replaces: str = ""  # the CUDA name that sources give up for it
     since: str = ""  # the first ROCm release that this form is for
     before: str = ""
+    result: str = ""  # a return type that leaves other types to the project's own overloads, if it has any
     needs: tuple[str, ...] = ()  # the pieces that it uses without naming them
     overload: bool = False  # of a function that HIP has, so code that names it need not mean this
     each: tuple[tuple[str, ...], ...] = ()  # one piece for each row, with its cells in place of `$1`, `$2`, ...

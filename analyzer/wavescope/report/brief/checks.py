@@ -27,7 +27,12 @@ def checks_for(kernel: Kernel, findings: Sequence[Finding], audit: Audit) -> lis
         f"Build it for {', '.join(audit.targets)}, and check the error code after every launch.",
         "Compare its outputs with those of the CUDA build or a CPU reference, on the same inputs.",
     ]
-    if has_wave_64 and "warp" in categories:
+    if kernel.language != "cuda":
+        checks = [
+            f"Run it on {', '.join(audit.targets)}.",
+            "Compare its outputs with those on NVIDIA or of a PyTorch reference, on the same inputs.",
+        ]
+    elif has_wave_64 and "warp" in categories:
         checks += _WAVE_64
     if "ptx" in categories:
         checks.append(_PTX)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 from textwrap import dedent
 
-from wavescope.model import Edit, Estimate, Finding, KernelEffort, Location, Rates
+from wavescope.model import LANGUAGE_NAMES, Edit, Estimate, Finding, KernelEffort, Location, Rates
 from wavescope.report.brief.contents import Brief, Briefs
 from wavescope.report.brief.document import Block, Bullets, Heading, Listing, Paragraph, Table, as_markdown, as_text
 from wavescope.report.effort_wording import days_with_range
@@ -25,10 +25,14 @@ def _blocks(brief: Brief, common: Briefs) -> Iterator[Block]:
     kernel, scope = brief.kernel, common.scope
     tree = f"`{scope.name}`" + (f" at {scope.commit[:10]}" if scope.commit else "")
     yield Heading(1, f"Porting brief: `{kernel.name}`")
-    yield Paragraph(
-        f"Port this CUDA kernel to HIP with ROCm {common.rocm}. It is at `{kernel.path}:{kernel.line}` in {tree}. "
-        "HIPIFY does the renaming; this brief lists what is left."
-    )
+    place = f"with ROCm {common.rocm}. It is at `{kernel.path}:{kernel.line}` in {tree}."
+    if kernel.language == "cuda":
+        yield Paragraph(
+            f"Port this CUDA kernel to HIP {place} HIPIFY does the renaming; this brief lists what is left."
+        )
+    else:
+        language = LANGUAGE_NAMES.get(kernel.language, kernel.language)
+        yield Paragraph(f"Make this {language} kernel run on AMD GPUs {place}")
     yield from _effort(brief, common.rates)
     yield from _launchers(brief)
     yield Heading(2, "Call tree")
