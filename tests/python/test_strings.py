@@ -94,6 +94,25 @@ def test_the_launch_in_python_is_analysed_with_the_kernel():
     assert [each.line for each in audit.kernels[0].launches] == [10]
 
 
+@pytest.mark.parametrize(("reading", "tier"), [("out", "unknown"), ("out.reshape(-1, 32)", "mechanical")])
+def test_a_result_for_each_wave_is_a_fault_if_python_counts_with_32(reading, tier):
+    source = f"""
+        import cupy
+        scan = cupy.RawKernel('''__global__ void scan(const int* x, int* out) {{
+          int i = blockIdx.x * blockDim.x + threadIdx.x, sum = x[i];
+          for (int d = 1; d < warpSize; d *= 2) {{
+            int below = __shfl_up(sum, d);
+            if (threadIdx.x % warpSize >= d) sum += below;
+          }}
+          out[i] = sum;
+        }}''', "scan")
+        def run(x, out):
+            scan((x.size // 256,), (256,), (x, out))
+            return {reading}
+    """
+    assert tiers(audited({"a.py": source})) == {"scan": tier}
+
+
 def test_what_cannot_be_put_together_is_a_gap():
     audit = check(
         {

@@ -24,6 +24,7 @@ class Embedded(Struct, kw_only=True):
     text: str = ""
     runs: list[Run] = []
     holes: list[tuple[int, str]] = []  # the position and the source of each part that is not known
+    is_launched_by_host: bool = False  # its launchers only copy the grid, block and arguments of launches in Python
     guard: str = ""  # what keeps every target away from it
 
     @property

@@ -1,5 +1,6 @@
 """CUDA in strings is audited as sources of its own. At the end, every place in them moves to where it was written."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -7,16 +8,18 @@ from typing import Any, TypeVar
 from msgspec import Struct, structs
 
 from wavescope.decoding import decode
-from wavescope.detectors import Context
+from wavescope.detectors import Context, Detected, Unchecked
 from wavescope.discover import BuildKnowledge, Tree
 from wavescope.errors import WavescopeError
 from wavescope.facts.nvrtc import embedded_in_cpp, may_embed
 from wavescope.model import Audit, Finding, severity_order
+from wavescope.program import Site
 from wavescope.python.schema import PythonFacts
 from wavescope.triage.hosts import HostLines
 
 T = TypeVar("T")
 
+_THIRTY_TWO = re.compile(r"\b32\b")
 _LONGEST_EXCERPT, _MOST_LINES = 300, 4
 
 
@@ -30,6 +33,19 @@ def add_embedded(tree: Tree, build: BuildKnowledge, python: PythonFacts) -> None
     tree.embedded = {source.path: source for source in sources}
     tree.sources = sorted([*tree.sources, *tree.embedded])
     build.not_built |= {source.path: source.guard for source in sources if source.guard}
+
+
+def doubt_unread_readers(detected: Detected, context: Context) -> None:
+    """A result that follows the wave size is wrong only if its reader counts with 32, and Python's is not followed."""
+    program = context.program
+    for finding in (each for each in detected.findings if each.rule == "warp/width-in-result"):
+        place = finding.locations[0]
+        source, file = context.tree.embedded.get(place.path), program.by_path.get(place.path)
+        if source and file and source.is_launched_by_host and not _THIRTY_TWO.search(program.by_path[source.host].code):
+            finding.confidence, start = "low", file.line_starts[place.line - 1] + place.column - 1
+            targets = [each for each in context.targets if each.id in finding.targets]
+            reason = "this result depends on the wave size, and the Python that reads it is not followed"
+            detected.unchecked.append(Unchecked("undecided", Site(file, start, start + 1), reason, None, targets))
 
 
 def without_repeats(findings: list[Finding], context: Context) -> list[Finding]:

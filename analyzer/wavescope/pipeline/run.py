@@ -18,7 +18,7 @@ from wavescope.knowledge.rules import load_rule
 from wavescope.knowledge.targets import Target, version_text, within_releases
 from wavescope.model import ANALYSIS_VERSION, Audit, RuleInfo, TargetInfo
 from wavescope.pipeline.coverage import describe_coverage
-from wavescope.pipeline.embedded import add_embedded, on_real_lines, without_repeats
+from wavescope.pipeline.embedded import add_embedded, doubt_unread_readers, on_real_lines, without_repeats
 from wavescope.pipeline.entry import Reach, check_entries, resolve_entries
 from wavescope.pipeline.fixable import plan_fixes
 from wavescope.pipeline.repeated_launches import add_repeated_launches
@@ -95,6 +95,7 @@ def run_audit(
     in_scope = reach.holds if reach else lambda site: True
     context = Context(program, tree, build, settings, cache, jobs, partial(progress, "Following values"), in_scope)
     detected = detect(context)
+    doubt_unread_readers(detected, context)
     findings = without_repeats(detected.findings, context)
     add_repeated_launches(findings, context)
     findings, suppression_warnings = apply_suppressions(findings, context)

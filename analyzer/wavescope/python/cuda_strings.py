@@ -27,6 +27,7 @@ class Source(NamedTuple):
     text: Text
     site: Site  # that hands it to a compiler
     presence: Presence
+    is_launched: bool = False
 
 
 def compiled_sources(module: Module, notes: Notes) -> Iterator[Source]:
@@ -51,8 +52,11 @@ def _compiled(call: Site, compiler: Compiler, notes: Notes) -> Iterator[Source]:
     presence = notes.evaluator.presence(call)
     for text, on in chosen:
         if KERNEL.search(text) or "__device__" in text or (text.is_whole and "__global__" in text):
-            whole = joined([written_at(_defines(given), here), text, *launchers(call, text, notes.evaluator)])
-            yield Source(whole, call, presence.within(notes.evaluator.only_on(on, "AMD GPUs get another source")))
+            launches = list(launchers(call, text, notes.evaluator))
+            whole = joined([written_at(_defines(given), here), text, *launches])
+            yield Source(
+                whole, call, presence.within(notes.evaluator.only_on(on, "AMD GPUs get another source")), bool(launches)
+            )
         elif (unknown := HOLE.search(text)) and not _READS_A_FILE.search(module.text):
             # A kernel that is only a gap, so that a source which is not known does not pass as clean.
             name = text_of(given.get("name", 1 if compiler.keyword == "code" else None), "")
@@ -151,6 +155,7 @@ def as_embedded(source: Source, notes: Notes) -> Embedded:
     host, modules = source.site.scope.module, notes.evaluator.project.modules
     is_guarded = not source.presence.on & notes.platforms.amd
     embedded = Embedded(host=host.path, guard=(source.presence.guard or "behind a guard") * is_guarded)
+    embedded.is_launched_by_host = source.is_launched
     text, last = source.text, place(host.number, source.site.span[0])
     places = [(last := last if each == NOWHERE else each) for each in text.places]
 
