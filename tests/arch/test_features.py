@@ -166,3 +166,9 @@ def test_a_wide_tile_by_a_constant():
     assert rules(kernel("cooperative_groups::tiled_partition<N>(block);", "constexpr int N = 128;")) == [
         "cooperative-groups"
     ]
+
+
+def test_a_macro_that_defines_a_functor_and_a_launcher():
+    functor = "struct Get { __device__ T operator()() const { return 1; } };"
+    launcher = "struct Run { static void go() { k<<<1, 64>>>(); } };"
+    assert rules(f"#define MAKE(T) {functor} {launcher}\n__global__ void k() {{}}\nMAKE(int);") == []

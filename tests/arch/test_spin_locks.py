@@ -96,3 +96,9 @@ def test_an_overload_for_another_type_hides_no_lock():
 def test_a_helper_that_elects_one_lane_itself():
     helper = "__device__ bool take(int* p) { return __any(threadIdx.x == 0 && atomicCAS(p, 0, 1) == 0); }"
     assert not is_reported("while (!take(lock)) {}", helper)
+
+
+def test_a_field_of_the_same_name_is_no_call():
+    helpers = f"struct M {{ int* lock; __device__ void take(int) {{ {TAKE} }} }};\n"
+    helpers += "struct Other { int take; __device__ Other() : take(0) {} };"
+    assert not is_reported("Other o; M m;\n#ifndef __HIP__\nm.take(0);\n#endif", helpers)

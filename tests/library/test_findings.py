@@ -325,3 +325,7 @@ def test_a_name_in_a_macro_is_shown_once_something_uses_the_macro(use, shown):
 
 def test_an_own_enumeration_with_a_librarys_prefix():
     check("enum NppStBorder { kClamp };\nvoid f(NppStBorder border);\n__global__ void k() {}")
+
+
+def test_a_pasted_name_is_one_argument():
+    check("#define START(n) cudaEventCreate(&start_##n)\nvoid f() { START(a); }")

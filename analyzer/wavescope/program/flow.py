@@ -10,6 +10,7 @@ from typing import NamedTuple
 from wavescope.knowledge.toolkit import is_among
 from wavescope.program.scopes import Declaration, Scope
 from wavescope.program.source import Node, Site
+from wavescope.program.symbols import class_of
 from wavescope.program.typing import Typing
 from wavescope.program.views import View
 from wavescope.syntax import ir
@@ -172,8 +173,13 @@ class Flow:
             for scope in filter(None, (self.scopes.function(each, view) for each in callers))
             for each in scope.parents
             if isinstance(each, ir.Call | ir.Launch) and name_of(each) == function.name
+            if type(scope.parents[each]) is not ir.Function or function.name == class_of(function)  # or it sets a field
         )
-        return [each for each in named if function in (self.callee_nodes(each) or [function])]
+        takes = self.program.symbols.takes
+        fitting = (
+            each for each in named if type(each.syntax) is not ir.Call or takes(function, len(each.syntax.arguments))
+        )
+        return [each for each in fitting if function in (self.callee_nodes(each) or [function])]
 
     def assignments(self, variable: Declaration) -> list[Expression]:
         """Those to the variable as a whole."""

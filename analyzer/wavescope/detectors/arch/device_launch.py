@@ -51,8 +51,11 @@ def _device_launchers(owner: Node, launch: Site, typing: Typing) -> Iterator[tup
 
 def _launches(function: Node, typing: Typing) -> bool:
     """A macro that defines a function may define its launcher beside it."""
-    scope = typing.scopes.function(function, NVIDIA_DEVICE) if function.generated else None
-    return scope is None or any(configurations(scope))
+    if not function.generated:
+        return True
+    if scope := typing.scopes.function(function, NVIDIA_DEVICE):
+        return any(configurations(scope))
+    return not any(each.start == function.start and each.kind == "host" for each in function.file.functions)
 
 
 def _only_on_device(node: Node, program: Program) -> bool:

@@ -25,7 +25,9 @@ def judge_call(site: Site, fact: ApiFact, context: Context) -> ApiFact:
             given = map(place.beside, call.arguments[rule.places[fact.name] :][:1])
             if any(is_refused(each, context.shared(shared_flow)) for each in given):
                 return structs.replace(fact, verdict="differs", note=rule.effect)
-        is_open = any(type(each) is ir.Expansion or name_of(each) == "__VA_ARGS__" for each in call.arguments)
+        is_open = "#" in call.text or any(
+            type(each) is ir.Expansion or name_of(each) == "__VA_ARGS__" for each in call.arguments
+        )
         if fact.arguments and call.arguments and not is_open and len(call.arguments) not in fact.arguments:
             return structs.replace(fact, argument=None)
     return structs.replace(fact, verdict="renamed", argument=None, note="")
