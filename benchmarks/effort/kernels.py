@@ -91,7 +91,8 @@ def _audit(folder: Path, model: EffortModel) -> Audit:
 def _marked_lines(audit: Audit, folder: Path) -> dict[str, Counter[str]]:
     """By kernel id: how many lines each fitted weight prices, as the estimate's answer to a small rise in it."""
     marked: dict[str, Counter[str]] = {kernel.id: Counter() for kernel in audit.kernels}
-    for name in shipped_weights() if audit.effort[TARGET].fitted_lines else ():
+    has_edits = any(kernel.targets[TARGET].breakdown for kernel in audit.kernels)
+    for name in shipped_weights() if has_edits else ():
         for before, after in zip(audit.kernels, _audit(folder, _nudged(name)).kernels, strict=True):
             rise = after.targets[TARGET].standalone_lines - before.targets[TARGET].standalone_lines
             marked[before.id] += Counter({name: round(rise / _NUDGE)})
