@@ -2,7 +2,9 @@
 
     python -m benchmarks.effort.ports 'clones/{owner}+{name}/.git' STORE [--each]
 
-Each repository of ports.csv must be cloned. STORE keeps what the audits gave: empty it after a change to the rules.
+ports.csv is model-labelled. Its 18 given counts are of ports that AMD's MOAT project and others published; the rest are
+counted from the commits by labelling.py. Each repository must be cloned.
+STORE keeps what the audits gave: empty it after a change to the rules.
 Exits with 1 if the fit differs from rules/effort.toml, or if the range holds too few ports.
 """
 

@@ -29,7 +29,7 @@ def estimate(helpers, kernels):
     for number, (own, calls) in enumerate(kernels):
         used = "".join(f"  x = h{n}(x);\n" for n in sorted(calls))
         source += f"__global__ void k{number}(int* p) {{\n  int x = *p;\n{body(own)}{used}  *p = x;\n}}\n"
-    audit = audit_sources(source)
+    audit = audit_sources({"a.cu": source, "Makefile": "a: a.cu\n\tnvcc a.cu\n"})
     return audit.effort["gfx942"], [kernel.targets["gfx942"] for kernel in audit.kernels]
 
 
@@ -39,6 +39,7 @@ def test_shares_and_buckets_add_up_to_the_total(helpers, kernels):
     whole, parts = estimate(helpers, kernels)
     outside = sum(lines for bucket, lines in whole.buckets.items() if bucket != "kernels")
     assert sum(part.share_lines for part in parts) + outside == pytest.approx(whole.total.lines, abs=0.02)
+    assert sum(step.effort.lines for step in whole.plan) == pytest.approx(whole.total.lines, abs=0.02)
     for part in parts:
         assert sum(item.lines for item in part.breakdown) == pytest.approx(part.standalone_lines, abs=0.05)
         assert part.low_lines <= part.standalone_lines <= part.high_lines
@@ -51,6 +52,7 @@ def test_fixing_a_finding_never_raises_an_estimate(helpers, kernels, fixed):
     mended = [["none", *each[1:]] if number == fixed else each for number, each in enumerate(helpers)]
     (whole, parts), (whole_after, parts_after) = estimate(helpers, kernels), estimate(mended, kernels)
     assert whole_after.total.lines <= whole.total.lines
+    assert whole_after.required.lines <= whole.required.lines
     assert all(after.standalone_lines <= part.standalone_lines for part, after in zip(parts, parts_after, strict=True))
 
 
