@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from wavescope.detectors.compile.faults import Fault, detections
 from wavescope.detectors.compile.selection import Reader, is_global_call
 from wavescope.detectors.detection import Context, Detection, detector
+from wavescope.knowledge.headers import is_foreign_header
 from wavescope.knowledge.strictness import strictness
-from wavescope.program import Node
+from wavescope.program import Node, SourceFile
 from wavescope.program.flow import name_of
 from wavescope.program.scopes import Scope
 from wavescope.syntax import ir
@@ -65,4 +66,13 @@ def _is_host_code(scope: Scope, reader: Reader) -> bool:
 def _is_the_hosts(call: ir.Call, scope: Scope, reader: Reader) -> bool:
     in_lambda = sum(type(each) is ir.Function for each in scope.ancestors(call)) > 1  # which may be the device's
     is_own = reader.program.defines(call.callee.text, scope.file, reader.targets[0])
-    return not in_lambda and not is_own and is_global_call(call, scope, reader)
+    may_be_own = is_own or (scope.namespace and _lacks_a_header(scope.file, reader))
+    return not in_lambda and not may_be_own and is_global_call(call, scope, reader)
+
+
+def _lacks_a_header(file: SourceFile, reader: Reader) -> bool:
+    """One of the project's, which may declare the name in the caller's namespace."""
+    files = reader.program.visibility.included_by(file)
+    includes = (pair for each in files for pair in zip(each.facts.includes, each.included, strict=True))
+    missing = (include for include, found in includes if not found and not include.angled)
+    return not all(is_foreign_header(include.header) for include in missing)

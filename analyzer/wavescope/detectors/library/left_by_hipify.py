@@ -25,8 +25,17 @@ def left_by_hipify(context: Context) -> Iterator[Detection]:
 def _headers(leftover: Leftover, program: Program) -> Iterator[Fault]:
     for file in program.files if leftover.headers else ():
         for include, own in zip(file.facts.includes, file.included, strict=True):
-            if own is None and re.fullmatch(leftover.headers, include.header):
+            if (
+                own is None
+                and re.fullmatch(leftover.headers, include.header)
+                and not _is_shipped(include.header, program)
+            ):
                 yield Fault([Site(file, include.start, include.end)], leftover.subject, leftover.effect, leftover.fix)
+
+
+def _is_shipped(header: str, program: Program) -> bool:
+    """A port may keep stand-ins in a folder that only its AMD build searches."""
+    return any(f"/{path}".endswith(f"/{header}") for path in program.by_path)
 
 
 def _names(leftover: Leftover, context: Context) -> Iterator[Fault]:
