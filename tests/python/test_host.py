@@ -26,6 +26,13 @@ def test_capability():
             hopper = level() >= 90
             return a, b, c, d, e, f, g, h, i, j, torch.version.hip is None and hopper
 
+        def wrapped(platform):
+            a = platform.has_device_capability(90)  # flagged: python-capability
+            b = platform.is_device_capability_family(90)  # flagged: python-capability
+            c = platform.has_device_capability((9, 0))  # flagged: python-capability
+            d = platform.has_device_capability(89) or platform.is_device_capability(90)
+            return a, b, c, d, platform.is_cuda() and platform.has_device_capability(90)
+
         def early():
             if torch.version.hip:
                 return False

@@ -3,18 +3,20 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial, reduce
+from operator import or_
 from typing import Any
 
-from wavescope.knowledge.python import python_table
-from wavescope.python.modules import Module, Site, name_of
+from wavescope.python.modules import Module, Site
 from wavescope.python.notes import Notes, place_of
 from wavescope.python.operators import NotPlain, compare, plain
 from wavescope.python.project import Project
 from wavescope.python.usage import Presence
-from wavescope.python.values import Alternative, Mark, combinations, only
+from wavescope.python.values import Alternative, Arguments, Mark, combinations, one, only, where
 from wavescope.syntax.words import find_word, split_words
 
-_CAPABILITY_WORDS = ("_capability", ".major", '["major"]', "['major']")
+_CAPABILITY_WORDS = ("get_device_capability", "compute_capability", ".major", '["major"]', "['major']")
+_WRAPPED_FROM = 90  # every target has what came before Hopper, and a project's own wrapper may say so on purpose
 
 _COMPARISON = re.compile(r"(?<!-)[<>]|[=!]=| in ")
 _SOURCE_LINE = re.compile(r"(?:capability|major).*")
@@ -23,7 +25,8 @@ _ASSIGNED = re.compile(r"([\w.,() \t]+)(?::[^=]+)?=(?!=)")
 _FIRST_OF_TWO_DIGITS = 20
 _USUAL_NAMES = ("sm", "cc", "cap", "arch", "sm_version")
 _NVIDIA_CODE = ("tf32", "inline_asm", "extra.cuda", "asm(", "asm volatile")  # that a test may choose
-_SKIPS = ("skipif", "skipIf", "skipUnless")
+_WRAPPED = re.compile(r"(_device_capability(?:_family)?)\(\(?(\d{1,3})(?:, (\d)\))?[,)]")
+_NEAR = 160  # characters between a test and the skip that it decides
 
 
 def capability_names(project: Project) -> dict[Module, set[str]]:
@@ -50,28 +53,45 @@ def _holders(code: str) -> Iterator[tuple[str, bool]]:
 
 
 def observe_capability(module: Module, names: set[str], notes: Notes) -> None:
-    if not notes.evaluator.home(module).on & notes.platforms.amd:
-        return
-    for site in (each for each in _tests(module, names) if not (module.is_test and _only_skips(each))):
-        passed, generation, is_wrapped = 0, 0, isinstance(site.node, ast.Call)
-        for on, threshold in _wrapped_test(site, notes) if is_wrapped else _passed(site, notes):
-            passed, generation = passed | on, max(generation, threshold)
-        if passed:
-            presence = notes.evaluator.effect(site)
-            presence = presence.within(notes.evaluator.runs(site.scope)) if presence.on & passed else presence
-            if presence.on & passed:
-                use = notes.add(
-                    "capability", module.source(site.node), [place_of(site)], presence.within(Presence(passed)), {}
-                )
-                use.number, use.detail = generation, "wrapped" * is_wrapped
-                use.is_likely = any(word in module.text for word in _NVIDIA_CODE)
+    for site in _tests(module, names) if _is_shared(module, notes) else ():
+        _note(site, list(_passed(site, notes)), notes)
+
+
+def observe_wrapped_tests(module: Module, notes: Notes) -> None:
+    """Such as `has_device_capability(90)`. Most are settled by their number, without a parse."""
+    for found in _WRAPPED.finditer(module.text) if _is_shared(module, notes) else ():
+        name = ("has" if module.text.endswith("has", 0, found.start()) else "is") + found[1]
+        wanted = int(found[2]) * 10 + int(found[3]) if found[3] else int(found[2])
+        answers = notes.evaluator.library.by_name(name, Arguments([partial(one, wanted)]))
+        passed = where(each for each in answers if each.value is True) & notes.platforms.amd
+        is_reported = (
+            passed
+            and not module.text.endswith("get", 0, found.start())
+            and wanted >= _WRAPPED_FROM
+            and not _only_skips(module, found.start())
+        )
+        if is_reported and (site := module.site_at(found.start())) and (call := site.call()):
+            _note(call, [(passed, wanted)], notes)
+
+
+def _is_shared(module: Module, notes: Notes) -> bool:
+    """Code that is there for NVIDIA may ask what it likes."""
+    return bool(notes.evaluator.home(module).on & notes.evaluator.by_name(module.top).on & notes.platforms.amd)
+
+
+def _note(test: Site, passing: list[tuple[int, int]], notes: Notes) -> None:
+    module, passed = test.scope.module, reduce(or_, (on for on, _ in passing), 0)
+    presence = notes.evaluator.effect(test).within(Presence(passed)) if passed else Presence(0)
+    presence = presence.within(notes.evaluator.runs(test.scope)) if presence.on else presence
+    if presence.on:
+        use = notes.add("capability", module.source(test.node), [place_of(test)], presence, {})
+        use.number, use.detail = max(number for _, number in passing), "wrapped" * isinstance(test.node, ast.Call)
+        use.is_likely = any(word in module.text for word in _NVIDIA_CODE)
 
 
 def _tests(module: Module, names: set[str]) -> Iterator[Site]:
     """The comparisons on lines that name the capability, or a variable that was set from it."""
     code = module.code
-    for name in (each for each in python_table().capability_tests if each in code):
-        yield from filter(None, (site.call() for site in module.mentions(name)))
     words = names.union(_USUAL_NAMES).difference(("self", "_"))
     offsets = [
         *(at for word in words for at in find_word(code, word)),
@@ -80,18 +100,12 @@ def _tests(module: Module, names: set[str]) -> Iterator[Site]:
     seen = set()
     for offset in sorted(offsets):
         start, end = code.rfind("\n", 0, offset) + 1, code.find("\n", offset)
-        if _COMPARISON.search(code, start, end if end > 0 else len(code)) and (site := module.site_at(offset)):
+        is_test = _COMPARISON.search(code, start, end if end > 0 else len(code)) and not _only_skips(module, offset)
+        if is_test and (site := module.site_at(offset)):
             test = next((each for each in site.outward() if isinstance(each.node, ast.Compare)), None)
             if test and test.node not in seen:
                 seen.add(test.node)
                 yield test
-
-
-def _wrapped_test(call: Site, notes: Notes) -> Iterator[tuple[int, int]]:
-    wanted = notes.evaluator.arguments_at(call).get("capability", 0)
-    for each in only(notes.evaluator.value_at(call), notes.platforms.amd):
-        if each.value is True and wanted:
-            yield each.on, _generation(wanted[0], each.on)
 
 
 def _passed(test: Site, notes: Notes) -> Iterator[tuple[int, int]]:
@@ -131,5 +145,5 @@ def _as_two_digits(written: Any) -> int:
     return round(number * 10 if number < _FIRST_OF_TWO_DIGITS else number / 10 if number >= 200 else number)
 
 
-def _only_skips(site: Site) -> bool:
-    return any(name_of(each) in _SKIPS for each in site.path) or "skip" in site.scope.module.source(site.statement)
+def _only_skips(module: Module, offset: int) -> bool:
+    return module.is_test and "skip" in module.text[max(offset - _NEAR, 0) : offset + _NEAR]

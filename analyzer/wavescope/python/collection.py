@@ -173,6 +173,8 @@ class _Reading:
         self._modules(project.holding(["import_module("]), lambda module: imports.observe_late_imports(module, notes))
         names = capability.capability_names(project)
         self._modules(names, lambda module: capability.observe_capability(module, names[module], notes))
+        wrapping = project.holding(["_device_capability"])
+        self._modules(wrapping, lambda module: capability.observe_wrapped_tests(module, notes))
         self._modules(project.holding(fp8.FP8_WORDS), lambda module: fp8.observe_fp8(module, notes))
         setups = (each for each in project.modules if f"/{each.path}".endswith("/setup.py"))
         self._modules(setups, lambda module: requirements.observe_setup(module, notes))

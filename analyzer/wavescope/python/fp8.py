@@ -11,7 +11,7 @@ from wavescope.python.notes import Notes, place_of
 from wavescope.python.usage import Presence
 from wavescope.python.values import External, Mark, only, where
 
-FP8_WORDS = ("_scaled_mm", "448", "float8e4nv")
+FP8_WORDS = ("._scaled_mm(", "448", "bitcast=True")
 
 _OCP_LIMIT = re.compile(r"448(?<![\w.]448)(?:\.0*)?(?![\w.])")
 _OTHER_LIMIT = re.compile(r"(?<![\w.])(?:240|224)\b|fp4")  # FNUZ's; and FP4's scales are OCP everywhere
@@ -22,9 +22,9 @@ _REINTERPRETED = re.compile(r"float8e4nv(?=,\s*bitcast=True)")
 
 def observe_fp8(module: Module, notes: Notes) -> None:
     fnuz = notes.platforms.those(lambda target: target.fp8 == "FNUZ")
-    if not fnuz:
+    if not fnuz & notes.evaluator.home(module).on:
         return
-    for site in module.mentions("_scaled_mm") if "_scaled_mm" in module.text else ():
+    for site in module.mentions("_scaled_mm") if "._scaled_mm(" in module.text else ():
         if call := site.call():
             _matrix_product(call, fnuz, notes)
     if not any(word in module.text for word in ("fp8", "FP8", "float8")):
@@ -34,7 +34,7 @@ def observe_fp8(module: Module, notes: Notes) -> None:
         if not _OTHER_LIMIT.search(site.scope.code):
             on = where(each for each in notes.evaluator.value_at(site) if each.value == 448)
             _against_fnuz("fp8-limit", [limit, site], on & fnuz, notes)
-    for site in module.matches(_REINTERPRETED):
+    for site in module.matches(_REINTERPRETED) if "float8e4nv" in module.text else ():
         if "float8e4b8" not in site.scope.code:
             _against_fnuz("fp8-bits", [site], fnuz, notes)
 
@@ -50,7 +50,7 @@ def _matrix_product(call: Site, fnuz: int, notes: Notes) -> None:
 
 def _limits(module: Module) -> Iterator[tuple[Site, Site]]:
     """Each 448, with the places in functions where it is used."""
-    for literal in module.matches(_OCP_LIMIT):
+    for literal in module.matches(_OCP_LIMIT) if _OCP_LIMIT.search(module.text) else ():
         yield from [(literal, literal)] if literal.scope.is_function else ()
         for name in filter(None, map(name_of, targets_of(literal.statement))):
             mentions = module.mentions(name, literal.scope if literal.scope.is_function else None)

@@ -15,7 +15,8 @@ from wavescope.python.usage import Evaluator
 from wavescope.python.values import Alternative, Defined, External, Values, names_of, only, union
 from wavescope.syntax.words import find_word, split_words
 
-_DECORATOR = re.compile(r"@[\w.]*(?:jit|kernel|prim_func|macro|function|user_op|extern|builtin|vectorize)")
+_MARKS_DEVICE_CODE = re.compile("jit|kernel|prim_func|macro|function|user_op|extern|builtin|vectorize")
+_DECORATOR = re.compile(rf"@[\w.]*(?:{_MARKS_DEVICE_CODE.pattern})")
 _WRAPPER = re.compile(r"jit\((?<!\wjit\()(?=[\w.]+[,)]|[^()]*\)\([\w.]+\))")
 _CALL_OF_AN_ITEM = re.compile(r"\]\(")
 _RUN = re.compile(r"\.(?:run|warmup)\((?=[^;]{0,2000}?\bgrid=)")
@@ -66,7 +67,7 @@ class Kernels:
     def _decorated(self, decorator: Site, scope: Scope) -> DeviceFunction | None:
         call = decorator.node if isinstance(decorator.node, ast.Call) else None
         callee = decorator.down(call.func) if call else decorator
-        if name_of(callee.node) in ("staticmethod", "classmethod", "property", "parametrize"):
+        if not _MARKS_DEVICE_CODE.search(name_of(callee.node)):
             return None
         for name in (*names_of(self._evaluator.value_at(callee)), *self._wrapped(callee)):
             if language := self._table.language_of(name):

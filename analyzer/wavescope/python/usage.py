@@ -195,7 +195,7 @@ class Usage(Callers):
         if scope.parent is None:
             yield from self._importers(scope.module)
             return
-        named, is_used = self._by_name(scope), False
+        named, is_used = self.by_name(scope), False
         # A name alone does not outweigh a use that nothing guards, but it leaves that in doubt.
         own = self._marked(scope).within(named._replace(on=named.on | self.platforms.maybe))
         launches = [each for each in self.launches.get(scope, ()) if not each.site.scope.module.is_test]
@@ -216,7 +216,7 @@ class Usage(Callers):
 
     def _importers(self, module: Module) -> Iterator[tuple[Scope | None, Presence]]:
         """Whatever a module is called, an import at the top of another one loads it."""
-        is_imported, named = False, self._by_name(module.top)
+        is_imported, named = False, self.by_name(module.top)
         for importer, offset, is_indented, *_ in self.project.importers(module):
             if importer is module or (importer.is_test and not module.is_test):
                 continue
@@ -262,7 +262,7 @@ class Usage(Callers):
                 on &= self.test(mark.args[0], env)[name_of(mark) != "skipUnless"]
         return self.only_on(on, "in a test that is skipped on AMD")
 
-    def _by_name(self, scope: Scope) -> Presence:
+    def by_name(self, scope: Scope) -> Presence:
         word = python_table().nvidia_backend_in(f"{scope.module.path} {scope.qualified_name}")
         if word and self.project.has_amd_backend(scope.module):
             return Presence(self.platforms.nvidia, f"named for NVIDIA (`{word}`), in a project with a back end for AMD")

@@ -8,7 +8,7 @@ from wavescope.knowledge.targets import version_text
 from wavescope.model import Confidence
 from wavescope.python.schema import Use
 
-_VOLTA, _AMPERE, _HOPPER = 70, 80, 90
+_VOLTA, _AMPERE = 70, 80
 
 
 @detector("arch/python-capability")
@@ -26,7 +26,7 @@ def capability(context: Context) -> Iterator[Result]:
 def _confidence(use: Use) -> Confidence:
     """Every target has bfloat16 and what older generations added. A project's own wrapper may answer so on purpose."""
     if use.detail == "wrapped":
-        return "medium" if use.number >= _HOPPER else "low"
+        return "medium"
     return "high" if use.number > _AMPERE else "medium" if use.number >= _VOLTA and use.is_likely else "low"
 
 
