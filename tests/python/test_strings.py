@@ -129,6 +129,12 @@ def test_what_cannot_be_put_together_is_a_gap():
     assert "`step` is not known" in audit.kernels[0].targets["gfx942"].gaps[0].reason
 
 
+def test_host_code_in_a_string_is_audited_too():
+    source = '"void f() { cublasXtCreate(0); }"'
+    audit = audited({"a.py": f"import torch\ntorch.utils.cpp_extension.load_inline('m', '', {source})\n"})
+    assert {(each.category, each.locations[0].line) for each in findings(audit)} == {("library", 2)}
+
+
 def test_a_shared_string_has_its_fault_once():
     head = f'import cupy\nHEAD = "__device__ void stop() {{ {ASM} }}"  # flagged: inline-assembly\n'
     uses = "".join(f"cupy.RawKernel(HEAD + '__global__ void {name}() {{ stop(); }}', '{name}')\n" for name in "ab")

@@ -51,7 +51,7 @@ def _compiled(call: Site, compiler: Compiler, notes: Notes) -> Iterator[Source]:
         chosen[limits.MAX_STRING_VARIANTS :] = [(Text(hole(f"more than {limits.MAX_STRING_VARIANTS} variants")), -1)]
     presence = notes.evaluator.presence(call)
     for text, on in chosen:
-        if KERNEL.search(text) or "__device__" in text or (text.is_whole and "__global__" in text):
+        if KERNEL.search(text) or "__device__" in text or (text.is_whole and text.strip()):
             launches = list(launchers(call, text, notes.evaluator))
             whole = joined([written_at(_defines(given), here), text, *launches])
             yield Source(
