@@ -118,6 +118,15 @@ HARMLESS = {
     "written for AMD's wave32 GPUs": program(
         "out[t / 32 * 32 + t % 32] = x[__builtin_amdgcn_readfirstlane(t / 32)];", launch("1, 128")
     ),
+    "large shared arrays in many blocks": program(
+        """__shared__ float s[32][256]; int lane = t % warpSize; v = x[blockIdx.x * 256 + t];
+        for (int h = 1; h < warpSize; h *= 2) v += __shfl_xor(v, h);
+        for (int h = warpSize; h < 256; h *= 2) {
+            s[4][t] = s[0][t] = v; __syncthreads(); v += s[4][t ^ h] + 0 * s[0][t % 32]; __syncthreads();
+        }
+        out[blockIdx.x * 256 + t] = v;""",
+        launch("8, 256"),
+    ),
     "a tile of 32 by 32": program("out[threadIdx.y * n + t] = v;", launch("dim3(n / 32, n / 32), dim3(32, 32)")),
     "a host path for each width": program(
         "out[t] = v;",

@@ -13,6 +13,7 @@ from wavescope.interp.values import DATA, REGION_BITS, Value, Vector
 from wavescope.lanes.inputs import CELLS, Inputs
 
 _OFFSET = (1 << REGION_BITS) - 1
+_ALIGNMENT = 128
 
 
 class Written:
@@ -89,6 +90,15 @@ def by_region(addresses: Vector, active: Vector, first: int) -> Iterator[tuple[i
         return
     for region in np.unique(regions[active])[:8].tolist():
         yield region, active & (regions == region)
+
+
+def pitch_of(blocks: int) -> int:
+    """The bytes between the blocks' copies of a shared array: aligned, and evenly spread once addresses wrap around.
+
+    The step in cells is odd, so that neighbours' words interleave rather than collide.
+    """
+    step = CELLS // blocks // 4 * 4 - 3
+    return step + (_ALIGNMENT + step % _ALIGNMENT) * CELLS  # CELLS is one less than a multiple of the alignment
 
 
 def spread(data: Any, size: int, of: Type = LONG) -> Vector:

@@ -12,7 +12,7 @@ from wavescope.interp.engine import Interpreter
 from wavescope.interp.state import State
 from wavescope.interp.types import FUNCTION
 from wavescope.interp.values import DATA, OPAQUE, UNCERTAIN, Operand, Value
-from wavescope.lanes.marks import CUT, FIXED, NVIDIA_WIDTH, THREAD, TICKET, WIDTH
+from wavescope.lanes.marks import CUT, FIXED, NVIDIA_WIDTH, TICKET, WIDTH
 from wavescope.lanes.recorder import Recorder
 from wavescope.lanes.records import Blind
 from wavescope.lanes.relevance import Relevance
@@ -134,9 +134,7 @@ class DeviceExplorer(_Explorer):
 
     def cut(self, loop: Syntax, tags: int) -> None:
         self._run.was_cut = True
-        # Inside a loop over the width, what is cut off falls to other rounds of that loop at the other width.
-        is_nested = any(guard.tags & WIDTH and not guard.tags & THREAD for guard in self._state.guards)
-        if tags & (WIDTH | TICKET) or is_nested:
+        if tags & (WIDTH | TICKET):
             self._run.is_uneven = True
             self._recorder.cut_tag = CUT
 

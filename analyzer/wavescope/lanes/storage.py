@@ -21,7 +21,7 @@ from wavescope.interp.values import (
     opaque,
     region_of,
 )
-from wavescope.lanes.buffers import Buffers, added_in_turn, by_region, in_turn, spread
+from wavescope.lanes.buffers import Buffers, added_in_turn, by_region, in_turn, pitch_of, spread
 from wavescope.lanes.inputs import stand_in
 from wavescope.lanes.marks import NVIDIA_WIDTH, OWN_DATA, TICKET, WIDTH, Mark
 from wavescope.lanes.recorder import Recorder
@@ -29,7 +29,6 @@ from wavescope.lanes.records import SharedArray, Store
 from wavescope.lanes.threads import Threads
 from wavescope.syntax import ir
 
-_BLOCK_PITCH = (1 << 20) + 4096  # bytes between the blocks' copies of a shared array
 _SHARED_REGIONS = 1 << 24 | 1 << 23
 _ATOMICS: dict[str, Callable[..., Any]] = {
     "Add": operator.add,
@@ -58,7 +57,7 @@ class DeviceStorage:
         self.dynamic_size: Value | None = None  # of shared memory
         self.presets: dict[int, Value] = {}  # what the host has copied to symbols
         self._shared: dict[object, Ref] = {}
-        self._bases: Vector = threads.block * _BLOCK_PITCH
+        self._bases: Vector = threads.block * pitch_of(recorder.run.blocks)
 
     def stand_in(self, name: int, of: Type) -> Any:
         return stand_in(name, of, self._choice)

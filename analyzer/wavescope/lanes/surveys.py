@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from wavescope import limits
-from wavescope.interp.values import GUESS, UNCERTAIN, identity
+from wavescope.interp.values import GUESS, UNCERTAIN, all_tags, identity
 from wavescope.knowledge.targets import Target
 from wavescope.lanes.launches import (
     has_open_types,
@@ -62,7 +62,7 @@ class Surveys:
 
     def survey(self, root: Node, way: frozenset[Node]) -> Survey:
         survey = Survey(self._run_launcher(self._machines.target, root, way), way)
-        if survey.run.seen & WIDTH and self._is_wide:
+        if survey.run.seen & WIDTH and self._is_wide and survey.run.is_finished:
             survey.reference = self._run_launcher(self._machines.narrow, root, way)
         self.by_launch |= dict.fromkeys(survey.run.launches, survey)
         self.all.append(survey)
@@ -139,9 +139,12 @@ class Surveys:
                 launch.kernel, launch.grid, (row, *launch.block[1:]), launch.choice, None, True, 0, launch.block_tags
             )
         survey = self.by_launch[host]
+        settings = (*host.block, *host.grid, *host.template, *host.arguments, host.shared)
         if machine.target and survey.reference is None:
-            return launch
+            return None if any(all_tags(each) & WIDTH for each in settings) and not survey.run.is_finished else launch
         assert survey.run.root
+        if not survey.run.is_finished:  # its kernels have a gap, and another run would stop at other launches
+            return None
         run = self._run_launcher(machine, survey.run.root, survey.way)
         same = [each for each in run.launches if each.kernel is host.kernel and each.threads[launch.choice]]
 

@@ -197,12 +197,12 @@ class Examination:
                 trial = self._compare(launch, narrow, plan)
         if not (fault := trial.fault):
             return trial
-        other = other_guess(launch)
+        other, is_partial = other_guess(launch), fault.kind == "values" and trial.run.was_cut
         is_bad_guess = other and not self._compare(other, narrow, replace(plan, iterations={})).fault
         doubts = (self._compare(*each, replace(plan, iterations={})) for each in self._doubts(trial, fault))
         if is_bad_guess or any(each.is_clear for each in doubts):
             trial.differences = []
-        elif trial.run.seen & WRITTEN_WIDTH and (launch.is_open or forced or fault.tags & OPAQUE):
+        elif trial.run.seen & WRITTEN_WIDTH and (launch.is_open or forced or fault.tags & OPAQUE or is_partial):
             # This code was written for 64 lanes, so a guess is more likely to be at fault than it is.
             trial.differences = [fault._replace(kind="undecided", event=None)]
         return trial
