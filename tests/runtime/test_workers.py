@@ -37,7 +37,7 @@ MISHAPS = {
     "crashed": lambda: os.kill(os.getpid(), signal.SIGSEGV),
     "killed": lambda: os.kill(os.getpid(), signal.SIGKILL),
     "ended unexpectedly": lambda: os._exit(0),
-    "longer than the limit": lambda: time.sleep(60),
+    "longer than the limit": lambda: sum(range(1 << 40)),
 }
 
 
@@ -52,6 +52,11 @@ def test_a_mishap_costs_one_item(reason, jobs, monkeypatch):
     assert reason in results.pop(5).reason
     assert results == [item * 2 for item in range(300) if item != 5]
     assert len(done) == 300
+
+
+def test_a_worker_that_only_waits_is_ended_too(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_FILE_SECONDS", 0.05)
+    assert "longer than the limit" in run_tasks(time.sleep, [60], jobs=1)[0].reason
 
 
 def test_every_item_may_crash():

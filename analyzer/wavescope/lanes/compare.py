@@ -50,6 +50,7 @@ class Output:
             self.address_tags |= store.address_tags
         self.tags = self.value_tags | self.address_tags
         self.is_atomic = any(store.is_atomic for store in stores)
+        self.is_repeated = len(stores) != 1
         self._stores = stores
         kind = np.float64 if any(store.values.dtype.kind == "f" for store in stores) else np.int64
         empty = [np.zeros(0, np.int64)]
@@ -234,7 +235,8 @@ class Comparison:
         is_fixed = bool(fixed_marks(self._marks, tags))
         if is_raced and (is_fixed or self._is_sized):
             return difference("race", wide.raced)
-        if tags & CUT and (wide.is_atomic or not len(changed)):
+        is_covered_alike = not narrow.is_repeated and not wide.is_repeated  # no cut loop holds the store
+        if tags & CUT and (wide.is_atomic or not (len(changed) or is_covered_alike)):
             return None
         if len(changed):
             kind = self._changed(narrow, wide, is_fixed)

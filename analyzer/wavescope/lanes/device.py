@@ -12,6 +12,7 @@ from wavescope.interp.types import INT, UINT, builtin_types
 from wavescope.interp.values import NONE, SAMPLE, UNCERTAIN, Operand, Value
 from wavescope.knowledge.lanes import lanes
 from wavescope.lanes.collectives import Collectives
+from wavescope.lanes.exploring import Plan
 from wavescope.lanes.marks import FIXED, GRID, NVIDIA_WIDTH, RUNTIME_WIDTH, THREAD
 from wavescope.lanes.recorder import FULL_32, Recorder
 from wavescope.lanes.records import Launch
@@ -40,7 +41,13 @@ def named_width(name: str, at: ir.Syntax, recorder: Recorder, width: int) -> Val
 
 class DeviceNames:
     def __init__(
-        self, interpreter: Interpreter, recorder: Recorder, storage: DeviceStorage, threads: Threads, launch: Launch
+        self,
+        interpreter: Interpreter,
+        recorder: Recorder,
+        storage: DeviceStorage,
+        threads: Threads,
+        launch: Launch,
+        plan: Plan,
     ) -> None:
         self._interpreter = interpreter
         self._state, self._memory = interpreter.state, interpreter.memory
@@ -59,7 +66,7 @@ class DeviceNames:
             "blockDim": _dim3(launch.block, block_tags),
             "gridDim": _dim3(launch.grid, GRID | launch.grid_tags | doubt),
         }
-        self._waves = Waves(self._state, self._memory, recorder, threads)
+        self._waves = Waves(self._state, self._memory, recorder, threads, plan.has_contrary_groups)
         self._collectives = Collectives(interpreter, self._waves, recorder, threads, self._variables)
 
     def variable(self, name: str, at: ir.Syntax) -> Value | None:

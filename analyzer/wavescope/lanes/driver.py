@@ -88,8 +88,8 @@ class Driver:
             hosts = [each for each in hosts if self._hands_over_lanes(each)]
         if hosts or kernel in relevance.touches_waves:
             examination = self._examine(kernel, hosts, bound, host_asks or kernel in relevance.reaches_width)
-            gaps += [*examination.gaps, *undecided(examination.trials)]
             self._replay(examination.trials)
+            gaps += [*examination.gaps, *undecided(examination.trials)]
             if kernel.kind == "kernel" and (gaps or any(_is_guessed(each.launch) for each in examination.trials)):
                 self._helpers_not_reached(kernel, examination.trials, bool(gaps))
         self.evidence.gaps += [(kernel, gap) for gap in gaps if kernel.kind == "kernel"]
@@ -159,7 +159,8 @@ class Driver:
             if survey.reference or (not any(is_final) and (misreads is not None or len(survey.run.launches) > 1)):
                 found = (each for each, final in zip(misreads or (), is_final, strict=True) if not final)
                 self.evidence.misreads += [(trial, each) for each in found][:1]
-                trial.differences = []
+                is_open = misreads is None and not survey.reference
+                trial.differences = [each._replace(kind="undecided") for each in trial.differences if is_open][:1]
 
 
 def _is_guessed(launch: Launch) -> bool:

@@ -51,6 +51,8 @@ class Plan(Struct):
     forced: dict[object, int] = {}
     iterations: dict[object, int] = {}
     is_generous: bool = False
+    is_exhaustive: bool = False  # no loop is cut
+    has_contrary_groups: bool = False  # every second group votes against its neighbour
     votes: int = 0  # the number of a run whose data is made for votes to differ on
     garbage: int = 1000
 
@@ -121,13 +123,17 @@ class DeviceExplorer(_Explorer):
 
     def iterations(self, loop: Syntax, cost: int, tags: int) -> int:
         plan, place = self._plan, self._place(loop)
+        if plan.is_exhaustive:
+            return self._state.most_steps
         if place not in plan.iterations:
-            is_about_waves = tags & (WIDTH | TICKET) or self.matters(getattr(loop, "body", loop))
+            holds_lanes = self.matters(getattr(loop, "body", loop))
+            is_about_waves = tags & (WIDTH | TICKET) or holds_lanes
             allowance = (_WAVE_LOOP if is_about_waves else _PLAIN_LOOP) * (_GENEROUS if plan.is_generous else 1)
             is_late = self._state.steps > self._state.most_steps // 4
             is_geometric = is_about_waves and not tags & UNCERTAIN and cost < _WAVE_LOOP
             is_voted = self.matters(getattr(loop, "condition", None) or ir.NOTHING)  # groups may end it apart
-            fewest = 6 if is_geometric else 2 if tags & WIDTH or is_voted else 1
+            is_carried = holds_lanes and cost < 2 * _WAVE_LOOP  # the first round may only see initial values
+            fewest = 6 if is_geometric else 2 if tags & WIDTH or is_voted or (is_carried and not is_late) else 1
             plan.iterations[place] = max(1 if is_late else allowance // cost, fewest)
         # Half as many lanes take twice as many rounds to cover the same range.
         return plan.iterations[place] * (2 if tags & WIDTH and self._recorder.width_in_use == NVIDIA_WIDTH else 1)

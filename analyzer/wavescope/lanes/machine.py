@@ -93,7 +93,7 @@ class Machine:
         )
         domain.explorer = explorer(recorder, interpreter.state, sites, plan, workshop.places)
         domain.storage = storage = DeviceStorage(interpreter, recorder, threads, buffers, launch.choice)
-        domain.names = DeviceNames(interpreter, recorder, storage, threads, launch)
+        domain.names = DeviceNames(interpreter, recorder, storage, threads, launch, plan)
         transfer = Transfer(interpreter, launch.choice)
         if host:
             storage.dynamic_size = transfer.value(host.shared)

@@ -191,7 +191,7 @@ class Recorder:
         return 0
 
     def _on_mask(self, at: Syntax, symbol: str, left: Value, right: Value, tags: int) -> int:
-        if symbol == ">>" and left.tags & MASK and np.any(right.data >= NVIDIA_WIDTH):
+        if symbol == ">>" and left.tags & MASK and left.type.size == 8 and np.any(right.data >= NVIDIA_WIDTH):
             self.run.halved |= left.tags
             return tags | SHIFTED_MASK
         if symbol in ("==", "!=") and not tags & SHIFTED_MASK:

@@ -10,7 +10,7 @@ from wavescope.interp.values import OPAQUE, REGION_BITS, Ref, Value, region_of, 
 from wavescope.lanes.buffers import Buffers, Written
 from wavescope.lanes.compare import close
 from wavescope.lanes.exploring import Plan
-from wavescope.lanes.inputs import CELLS, Inputs
+from wavescope.lanes.inputs import ALIKE, CELLS, Inputs
 from wavescope.lanes.launches import is_runnable, launch_for
 from wavescope.lanes.machine import Machine
 from wavescope.lanes.marks import CUT, TICKET
@@ -18,6 +18,7 @@ from wavescope.lanes.records import HostLaunch, Run
 from wavescope.program import Node
 from wavescope.syntax.ir import Syntax
 
+_SMALLER_SIZES = (64, 16)
 _REPORTS = region_of(symbol("printed or returned"))
 _ONE_THREAD = np.ones(1, bool)
 _FIRST_GROUP = np.zeros(1, np.int64)
@@ -47,7 +48,7 @@ class _Device:
         if not is_runnable(launch) or launch.total > limits.MAX_EMULATED_THREADS or len(self.runs) > 32:
             self.is_exact = False
         if self.is_exact:
-            run = self._machine.run_kernel(launch, self.buffers, Plan(is_generous=True), whole=True)
+            run = self._machine.run_kernel(launch, self.buffers, Plan(is_exhaustive=True), whole=True)
             self.is_exact = run.is_finished and not run.was_cut
             self.runs.append(run)
 
@@ -85,8 +86,14 @@ class _Device:
 def replay(root: Node, choice: int, narrow: Machine, wide: Machine) -> list[Misread] | None:
     """The results are what it prints or returns, and the buffers that nothing reads after their last store.
 
-    None if the launcher cannot be run exactly.
+    None if the launcher cannot be run exactly, with that choice of sizes or with smaller ones.
     """
+    choices = dict.fromkeys((choice, *map(ALIKE.index, _SMALLER_SIZES)))
+    results = (_replay(root, each, narrow, wide) for each in choices)
+    return next((each for each in results if each is not None), None)
+
+
+def _replay(root: Node, choice: int, narrow: Machine, wide: Machine) -> list[Misread] | None:
     inputs = Inputs()
     devices = [_Device(machine, inputs, choice) for machine in (wide, narrow)]
     for machine, device in zip((wide, narrow), devices, strict=True):

@@ -86,12 +86,12 @@ class Examination:
         return self._spent > limits.MAX_KERNEL_STEPS
 
     def examine(self, launch: Launch) -> None:
-        trial = self._try(launch)
-        if trial.run.is_unfit:
-            others = (self._try(other) for other in alternatives_to(launch, _SMALL_SIZES))
+        trial = self._try(launch, Plan())
+        if is_unfit := trial.run.is_unfit:
+            others = (self._try(other, Plan()) for other in alternatives_to(launch, _SMALL_SIZES))
             trial = next((each for each in others if not each.run.is_unfit), trial)
         self._keep(trial)
-        self._try_votes(trial, {})
+        self._try_votes(trial, trial.launch if is_unfit else launch, {})
         has_wide_masks = any(
             step.mask and step.mask.type.size == 8 and not step.mask.tags & UNCERTAIN
             for step in trial.run.steps.values()
@@ -99,24 +99,33 @@ class Examination:
         for other in ragged(trial.launch) if has_wide_masks and not trial.run.happened("absent-lanes") else ():
             self._keep(Trial(self._run(self._machines.target, other, Inputs(), Plan())))
 
-    def _try_votes(self, first: Trial, forced: dict[object, int]) -> None:
+    def _try_votes(self, first: Trial, launch: Launch, forced: dict[object, int]) -> None:
         cut = {
             mark.at
             for event in first.run.happened("narrowed")
             if event.tags & OWN_DATA
             for mark in self._workshop.marks.of(event.tags, "ballot")
         }
-        fresh = {(each, first.launch.block) for each in first.run.votes - cut} - self._tried_votes
-        if fresh and self._is_comparable and not first.fault:
-            self._tried_votes |= fresh
-            for number in range(1, _VOTE_RUNS + 1):
-                trial = self._try(first.launch, forced, number)
-                # Equal data makes ties, which code that follows the width may break in another order.
-                trial.differences = [
-                    each for each in trial.differences if each.kind == "groups" or self._is_fixed(each)
-                ]
-                if self._keep(trial).fault or (first.launch.total >= 1024 and number == 2):
-                    break
+        fresh = {(each, launch.block) for each in first.run.votes - cut} - self._tried_votes
+        if not self._is_comparable or first.fault:
+            return
+        self._tried_votes |= fresh
+        plans = [Plan(forced, votes=number) for number in range(1, _VOTE_RUNS + (launch.total < 1024))]
+        if fresh and not first.run.seen & WIDTH:
+            plans.append(Plan(forced, has_contrary_groups=True))
+        elif not fresh:  # data that is tested against constants has so far hit none of them
+            plans = plans[:2] if first.run.data_limits and not forced and self._mixes_widths(first.run) else []
+        for plan in plans:
+            trial = self._try(launch, plan)
+            # Equal data makes ties, which code that follows the width may break in another order.
+            trial.differences = [each for each in trial.differences if each.kind == "groups" or self._is_fixed(each)]
+            if self._keep(trial).fault:
+                break
+
+    def _mixes_widths(self, run: Run) -> bool:
+        """Both the hardware's width and a written 32 have a part in what is stored."""
+        asks = run.is_uneven or run.used & WIDTH
+        return bool(asks and not run.seen & WRITTEN_WIDTH and fixed_marks(self._workshop.marks, run.used))
 
     def force_missed_arms(self) -> None:
         """Runs the lane-dependent code that no stand-in or data has led to."""
@@ -127,8 +136,8 @@ class Examination:
             first, (launch, base) = next(iter(pending.items()))
             together = [arm for arm, context in pending.items() if context[0] is launch and context[1] is base]
             forced = base | {place_of(branch): number for branch, number in reversed(together)}
-            trial = self._keep(self._try(launch, forced), forced)
-            self._try_votes(trial, forced)
+            trial = self._keep(self._try(launch, Plan(forced)), forced)
+            self._try_votes(trial, launch, forced)
             if first not in self._taken:
                 if len(together) == 1:
                     self._unreached(first)
@@ -184,9 +193,9 @@ class Examination:
         self._spent += run.cost
         return run
 
-    def _try(self, launch: Launch, forced: dict[object, int] | None = None, votes: int = 0) -> Trial:
+    def _try(self, launch: Launch, plan: Plan) -> Trial:
         """A difference counts only if it outlasts each doubt about its cause."""
-        narrow, plan = self._machines.narrow, Plan(forced or {}, votes=votes)
+        narrow = self._machines.narrow
         trial = self._compare(launch, narrow, plan)
         if closer := self._closer_look(trial, plan):
             launch, plan = closer
@@ -202,7 +211,7 @@ class Examination:
         doubts = (self._compare(*each, replace(plan, iterations={})) for each in self._doubts(trial, fault))
         if is_bad_guess or any(each.is_clear for each in doubts):
             trial.differences = []
-        elif trial.run.seen & WRITTEN_WIDTH and (launch.is_open or forced or fault.tags & OPAQUE or is_partial):
+        elif trial.run.seen & WRITTEN_WIDTH and (launch.is_open or plan.forced or fault.tags & OPAQUE or is_partial):
             # This code was written for 64 lanes, so a guess is more likely to be at fault than it is.
             trial.differences = [fault._replace(kind="undecided", event=None)]
         return trial
@@ -216,11 +225,7 @@ class Examination:
         if trial.differences:
             is_doubtful = trial.differences[0].kind != "groups" and (run.was_cut or reference.was_cut)
             return (trial.launch, generous) if is_doubtful else None
-        if (
-            (run.is_uneven or run.used & WIDTH)
-            and not run.seen & WRITTEN_WIDTH
-            and fixed_marks(self._workshop.marks, run.used)
-        ):
+        if self._mixes_widths(run):
             other = _with_one_wave_of_data(trial.launch)  # with rows of 32, lanes 32-63 had nothing to add
             if run.is_uneven or other:
                 return other or trial.launch, generous if run.is_uneven else replace(plan, iterations={})

@@ -11,7 +11,7 @@ from wavescope.interp.domain import Invocation
 from wavescope.interp.memory import Memory
 from wavescope.interp.state import State
 from wavescope.interp.types import INT, LONG, ULONG
-from wavescope.interp.values import DATA, GUESS, NONE, OPAQUE, UNCERTAIN, Value, Vector, all_tags
+from wavescope.interp.values import DATA, GUESS, NONE, OPAQUE, UNCERTAIN, Ref, Value, Vector, all_tags
 from wavescope.knowledge.lanes import Intrinsic
 from wavescope.lanes.buffers import spread
 from wavescope.lanes.marks import MASK, NVIDIA_WIDTH, OWN_DATA, THREAD, WIDE, WIDTH
@@ -51,11 +51,12 @@ def _scalars(value: Value) -> list[Any]:
 
 
 class Waves:
-    def __init__(self, state: State, memory: Memory, recorder: Recorder, threads: Threads) -> None:
+    def __init__(self, state: State, memory: Memory, recorder: Recorder, threads: Threads, is_contrary: bool) -> None:
         self._state = state
         self._memory = memory
         self._recorder, self._run = recorder, recorder.run
         self._threads = threads
+        self._is_contrary = is_contrary
         self._is_wide = threads.width > NVIDIA_WIDTH
 
     def note(self, name: str, operation: str, at: Syntax, mask: Value | None = None) -> None:
@@ -86,10 +87,26 @@ class Waves:
                 self._recorder.event("mask-as-value", call.at, detail=call.name, value=value)
             return self.shuffle(operation, value, given.get("source", Value(INT, 0)), given.get("width"), call)
         number = memory.number(value)
-        if number.tags & DATA and operation != "reduce":
+        may_differ = operation != "reduce" and self._may_differ_by_group(number, call)
+        if may_differ or (number.tags & DATA and operation != "reduce"):
             self._run.votes.add(call.at)
+        if may_differ and self._is_contrary and operation != "match":
+            number = self._contradicted(number, operation, intrinsic.combines)
         result = self.collective(operation, intrinsic.combines, number, members, self._threads.width)
         return result.tagged(self._spanning(call, operation, result))
+
+    def _may_differ_by_group(self, predicate: Value, call: Invocation) -> bool:
+        """It rests on each group's own data, or is a variable that code behind a test of such data could have set."""
+        if predicate.tags:
+            return bool(predicate.tags & OWN_DATA)
+        return type(call.arguments[-1]) is Ref and any(tags & OWN_DATA for _, tags in self._run.missed.values())
+
+    def _contradicted(self, predicate: Value, operation: str, combines: str) -> Value:
+        """As if every second group had the data that sways the vote most."""
+        holds = predicate.data != 0
+        is_second = self._threads.index // NVIDIA_WIDTH % 2 == 1
+        contrary = np.logical_not(holds) if operation == "ballot" else combines == "any"
+        return Value(INT, np.where(is_second, contrary, holds).astype(np.int32), predicate.tags)
 
     def _spanning(self, call: Invocation, operation: str, result: Value) -> int:
         """The tags of what an operation over the whole wave gives."""

@@ -21,6 +21,7 @@ from typing import NoReturn
 # A worker that held another's connection open would hide that one's end. The lock keeps this true across threads.
 _FORK_LOCK = threading.Lock()
 _PARENT_ENDS: set[Connection] = set()
+_LONGEST_WAIT = 10  # times the limit, which is on CPU time so that a busy machine changes no verdict
 
 
 class WorkerLost(Exception):
@@ -107,10 +108,12 @@ class ForkedWorker:
                     if os.getppid() != parent:
                         raise SystemExit
                     self._position[0] = position
-                    # The signal's default action ends the process even in the middle of C code.
-                    signal.setitimer(signal.ITIMER_REAL, self._seconds)
+                    # A timer's signal ends the process even in the middle of C code.
+                    signal.setitimer(signal.ITIMER_PROF, self._seconds)
+                    signal.setitimer(signal.ITIMER_REAL, self._seconds * _LONGEST_WAIT)
                     results.append(pickle.dumps(self._task(index), pickle.HIGHEST_PROTOCOL))
-                signal.setitimer(signal.ITIMER_REAL, 0)
+                for timer in (signal.ITIMER_PROF, signal.ITIMER_REAL):
+                    signal.setitimer(timer, 0)
                 connection.send(results)
         finally:
             os._exit(1)  # never back into the host's code, exit handlers or buffers
@@ -126,6 +129,7 @@ def _detach_from_host() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     faulthandler.disable()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file could land in the audited tree
@@ -133,7 +137,7 @@ def _detach_from_host() -> None:
 
 def _cause_of_death(status: int, seconds: int) -> str:
     number = os.WTERMSIG(status) if os.WIFSIGNALED(status) else 0
-    if number == signal.SIGALRM:
+    if number in (signal.SIGALRM, signal.SIGPROF):
         return f"took longer than the limit of {seconds} s"
     if number == signal.SIGKILL:
         return "its worker was killed, perhaps for lack of memory"
