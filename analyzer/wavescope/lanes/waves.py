@@ -301,6 +301,8 @@ class Waves:
             return 0
         tag = self._recorder.marked("crossing", call.at, detail=f"{operation} {call.name}")
         if operation in ("index", "first") and not source.tags & OPAQUE:
+            if (upper := differs & self._threads.is_upper).any():  # they show a lane number of 32 at fault best
+                differs = upper
             lane = int(self._threads.lane[sources[differs.argmax()]])
             self._recorder.event(
                 "broadcast", call.at, all_tags(value) | source.tags, differs, call.name, source, (tag, lane)
