@@ -14,7 +14,7 @@ from wavescope.interp.types import INT, LONG, ULONG
 from wavescope.interp.values import DATA, GUESS, NONE, OPAQUE, UNCERTAIN, Ref, Value, Vector, all_tags
 from wavescope.knowledge.lanes import Intrinsic
 from wavescope.lanes.buffers import spread
-from wavescope.lanes.marks import MASK, NVIDIA_WIDTH, OWN_DATA, THREAD, WIDE, WIDTH
+from wavescope.lanes.marks import FIXED, MASK, NVIDIA_WIDTH, OWN_DATA, THREAD, WIDE, WIDTH
 from wavescope.lanes.recorder import FULL_32, Recorder
 from wavescope.lanes.records import Step
 from wavescope.lanes.threads import Threads
@@ -229,7 +229,7 @@ class Waves:
             operation == "index"
             and span > NVIDIA_WIDTH
             and not source.tags & (WIDTH | OPAQUE)
-            and np.all(source.data < NVIDIA_WIDTH)
+            and (source.tags & FIXED or np.all(source.data < NVIDIA_WIDTH))
         ):
             if (threads.is_upper & state.mask).any():
                 self._run.exercised.add(call.at)

@@ -36,7 +36,7 @@ def shared_memory_limit(case: Case) -> Iterator[Observation]:
     over = [each for each in asked if limit < (each.size.constant or 0) < 2**31]
     # A template asks at one place for many sizes: the largest that is surely asked for stands for them.
     over.sort(key=lambda each: (not each.is_conditional, each.size.constant))
-    for at, size, is_conditional in {case.cause(each.at): each for each in over}.values():
+    for at, size, is_conditional in {tuple(case.sites(each.at)): each for each in over}.values():
         yield _too_much(case, size, size.constant or 0, at, is_conditional, None)
     declared: list[tuple[Run, list[HostLaunch]]] = [(each.run, each.launches) for each in evidence.outlines]
     declared += [(each.run, [each.launch.host] if each.launch.host else []) for each in evidence.trials]
