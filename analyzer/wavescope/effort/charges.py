@@ -92,15 +92,9 @@ class Charges:
     def _add(self, weight: Weight, cause: Cause, edit: _Edit, redesigns: Redesigns) -> None:
         place, site, kernels = edit
         is_redone = cause.work == "rewrite" or (cause.work == "rework" and not weight.id)
-        further = _FURTHER_LINE
-        if cause.category == "ptx":
-            factor = self._model.ptx
-            weight, further = (
-                Weight(lines=each.lines * factor.lines, basis=factor.basis) for each in (weight, further)
-            )
         self.ledger.edit(Place(place.path, place.line, place.function), weight, cause, kernels)
         for line in range(place.line + 1, place.end_line + 1) if cause.category == "ptx" or is_redone else ():
-            self.ledger.edit(Place(place.path, line, place.function), further, cause, kernels)
+            self.ledger.edit(Place(place.path, line, place.function), _FURTHER_LINE, cause, kernels)
         if cause.work == "rewrite" and site:
             redesigns.add(site, cause, kernels)
 

@@ -9,7 +9,7 @@ from wavescope.detectors.gaps import gaps_by_kernel
 from wavescope.effort.bindings import binding_tasks
 from wavescope.effort.breakdown import breakdown, share_of
 from wavescope.effort.charges import Charges
-from wavescope.effort.groundwork import guard_tasks, setup_tasks, unseen_tasks
+from wavescope.effort.groundwork import guard_tasks, ptx_tasks, setup_tasks, unseen_tasks
 from wavescope.effort.hidden import HiddenWork
 from wavescope.effort.main_build import main_build
 from wavescope.effort.optional import Optional, mark_optional
@@ -63,7 +63,7 @@ class _Port:
         tasks = self._ledger.close()
         mark_optional(tasks, self._reasons)
         build = context.shared(main_build)
-        tasks += [*guard_tasks(tasks, model), *context.shared(binding_tasks)]
+        tasks += [*guard_tasks(tasks, model), *ptx_tasks(tasks, model), *context.shared(binding_tasks)]
         tasks += [*unseen_tasks(tasks, build, model), *setup_tasks(build, model)]
         self.parcels: list[Parcel] = pack(tasks)
         self.tuning: list[Parcel] = pack(faster.ledger.close())

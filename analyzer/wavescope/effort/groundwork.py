@@ -67,5 +67,12 @@ def guard_tasks(tasks: Iterable[Task], model: EffortModel) -> Iterator[Task]:
         yield replace(task, kind="guards", lines=model.guard.lines, basis=model.guard.basis, kernels=frozenset())
 
 
+def ptx_tasks(tasks: Iterable[Task], model: EffortModel) -> Iterator[Task]:
+    """Whole ports spend more on PTX than its statements show, on the types and helpers that replace it."""
+    for task in tasks:
+        if task.kind == "ptx":
+            yield replace(task, lines=task.lines * (model.ptx.lines - 1), basis=model.ptx.basis, kernels=frozenset())
+
+
 def _task(kind: WorkKind, place: Place, cause: Cause, weight: Weight, lines: float) -> Task:
     return Task(place, kind, cause, lines, weight.basis, causes=(cause,))

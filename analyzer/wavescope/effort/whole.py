@@ -68,6 +68,8 @@ def _bucket(parcel: Parcel) -> str:
         return "kernels"
     if parcel.kind == "guards":
         return "build"
+    if parcel.kind == "ptx":
+        return "library"
     return parcel.cause.category if parcel.cause.category in _BUCKETS else "host"
 
 
