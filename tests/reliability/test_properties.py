@@ -26,7 +26,10 @@ def edited(draw, seeds, words):
 def test_the_target_holds_on_edited_examples(name):
     target = TARGETS[name]
 
-    @settings(max_examples=25 if name in ("audit", "constants") else 150, suppress_health_check=list(HealthCheck))
+    @settings(
+        max_examples=25 if name in ("audit", "constants", "interpreter") else 150,
+        suppress_health_check=list(HealthCheck),
+    )
     @given(edited(target.seeds(), target.words.encode().split()))
     def holds(data):
         target.run(data)

@@ -34,6 +34,12 @@ EXPRESSION_WORDS = """
     defined( __has_include( A F( N warpSize sizeof(int) (int) static_cast<int>( true 0 1 -1 32 077 0x7fffffffffffffff
     1e9 1.5f 1u 'a' && || << >> <= == != ? : / % * + - ~ ! ( ) ,
 """
+STATEMENT_WORDS = """
+    x[t] p[t] s[t] o.a o.b[t] o.f( g<32>( v t n warpSize blockDim.x 0 1 -1 32 64 1e9 ~0ull = += /= % / << >> & * - <
+    == && ? : , ; ( ) { } [ ] if( else for(;;) while( do switch( case break continue return goto int float auto char*
+    (long) sizeof( [&](auto) __shfl( __shfl_xor_sync( __ballot( __any( __match_any_sync( __popc( __ffs( atomicAdd(
+    atomicCAS( min( memcpy(
+"""
 PTX_WORDS = """
     asm( volatile " R"( )" : "=r"(x) "l"(p) %0 %%laneid @p { } ; .reg .pred mov.u32 ld.global.nc mma.sync.aligned
     cp.async wgmma .sp ::cta v_mov_b32 // /* \\n L: ( ) ,
@@ -135,6 +141,23 @@ def constants(data: bytes) -> None:
     )
 
 
+def interpreter(data: bytes) -> None:
+    """The bytes as the body of a launched kernel and of its launcher, both of which are run."""
+    whole_audit(
+        b"""
+        struct S { int a; float b[4]; __device__ int f(int i) { return a + i; } };
+        template <int N, class T> __device__ T g(T v) { return __shfl_down(v, N); }
+        __global__ void k(float* x, int* p, int n) {
+          __shared__ float s[64]; int t = threadIdx.x; float v = x[t]; S o{};
+          %b;
+          x[t / warpSize] = g<16>(v);
+        }
+        void run(float* x, int* p, int n) { int t = 256; float v = 1, s[64]; S o{}; %b; k<<<n, t>>>(x, p, n); }
+        """
+        % (data, data)
+    )
+
+
 def build_file(name: str) -> Callable[[bytes], None]:
     class OneScript(Tree):
         content: bytes = b""
@@ -156,6 +179,7 @@ TARGETS = {
     "pre-pass": Target(pre_pass, C_WORDS, "cuda"),
     "conditions": Target(conditions, EXPRESSION_WORDS, ""),
     "constants": Target(constants, EXPRESSION_WORDS, ""),
+    "interpreter": Target(interpreter, STATEMENT_WORDS, ""),
     "ptx": Target(ptx, PTX_WORDS, "cuda"),
     "cmake": Target(build_file("CMakeLists.txt"), CMAKE_WORDS, "cmake"),
     "make": Target(build_file("Makefile"), MAKE_WORDS, "make"),

@@ -20,10 +20,6 @@ def function_name(function_id: str) -> str:
     return _OVERLOAD.sub("", function_id.partition("::")[2])
 
 
-def statement_key(location: Location) -> str:
-    return location.digest or "".join(location.excerpt.split())
-
-
 class Fingerprinter:
     """Hands out unique fingerprints. Identical statements in functions of one name are numbered as they come."""
 
@@ -31,7 +27,7 @@ class Fingerprinter:
         self._seen: Counter[str] = Counter()
 
     def next(self, finding: Finding, location: Location) -> str:
-        identity = "\0".join((finding.rule, finding.subject, function_name(location.function), statement_key(location)))
+        identity = "\0".join((finding.rule, finding.subject, function_name(location.function), location.digest))
         self._seen[identity] += 1
         numbered = f"{identity}\0{self._seen[identity]}"
         return hashlib.blake2b(numbered.encode(errors="backslashreplace"), digest_size=8).hexdigest()

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import islice
 
 from wavescope.model import Audit, Finding, Location
-from wavescope.triage.fingerprints import function_name, statement_key
+from wavescope.triage.fingerprints import function_name
 
 _TOKEN = re.compile(r"\w+|\S")
 _COMMENT = re.compile(r"//.*|/\*.*?(?:\*/|$)")
@@ -69,7 +69,7 @@ class Sites:
             for location in fault_locations(finding):
                 place = _place(finding, location)
                 if place not in self._by_place:
-                    identity = function_name(location.function), statement_key(location)
+                    identity = function_name(location.function), location.digest
                     self._by_place[place] = Site(rule_family(finding.rule), finding.subject, location, *identity)
                 self._by_place[place].findings.append(finding)
 

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from wavescope.model import Audit, Finding, Kernel, Location
-from wavescope.triage.fingerprints import function_name, statement_key
+from wavescope.triage.fingerprints import function_name
 from wavescope.triage.matching import fault_locations, is_live, rule_family, statement_place
 from wavescope.triage.reach import walk
 
@@ -85,7 +85,7 @@ def _places(finding: Finding) -> Iterator[tuple[Location, bool]]:
 
 
 def _key(finding: Finding, place: Location) -> Hashable:
-    return rule_family(finding.rule), function_name(place.function), statement_key(place)
+    return rule_family(finding.rule), function_name(place.function), place.digest
 
 
 def _launches_by_function(audit: Audit) -> defaultdict[str, Counter[tuple[str, str]]]:
