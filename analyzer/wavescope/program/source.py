@@ -26,6 +26,7 @@ _PRAGMA_ONCE = re.compile(r"#[ \t]*pragma[ \t]+once")
 _TYPE_PARAMETER = re.compile(r"\b(?:typename|class)[\s.]+(\w+)\s*[,>=]")
 _START = attrgetter("start")
 _LONGEST_STATEMENT = 1000
+_MOST_SEARCHES = 1000  # of a whole file; after that, an index of its words is cheaper
 
 
 def _compact_set(names: Iterable[str]) -> frozenset[str]:
@@ -53,6 +54,7 @@ class SourceFile:
         self.includers: list[SourceFile] = []
         self.fragments: list[tuple[Include, SourceFile]] = []  # what it includes inside a function
         self.fragment: Node | None = None  # stands for all of it, if it is included inside a function
+        self._searches = 0
         # Bisecting plain offsets is several times as fast as bisecting with a key.
         self._macro_starts = [macro.start for macro in self.macros]
         self._directive_starts = [start for start, _ in facts.directive_spans]
@@ -107,8 +109,19 @@ class SourceFile:
 
     def find(self, word: str, start: int = 0, end: int | None = None) -> list["Site"]:
         """Where an identifier stands, directives included."""
-        offsets = find_word(self.code, word, start, end) if word in self.names else []
+        if word not in self.names:
+            return []
+        self._searches += end is None
+        is_indexed = end is None and not start and self._searches > _MOST_SEARCHES
+        offsets = self._offsets.get(word, []) if is_indexed else find_word(self.code, word, start, end)
         return [Site(self, offset, offset + len(word)) for offset in offsets]
+
+    @cached_property
+    def _offsets(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for word in re.finditer(r"\w+", self.code):
+            found.setdefault(word[0], []).append(word.start())
+        return found
 
     def branch_at(self, offset: int) -> int:
         """The number of the innermost `#if` branch at `offset`; a directive belongs to the branch around it."""
