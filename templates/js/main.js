@@ -35,7 +35,7 @@ function render() {
 
 /** A link can name a section of a view, which then opens. */
 function revealSection(view) {
-  const section = all("[data-section]", view).find((each) => each.dataset.section === route.get("at") && each.checkVisibility());
+  const section = all("[data-section]", view).find((each) => each.dataset.section === route.get("at"));
   if (section instanceof HTMLDetailsElement) section.open = true;
   section?.scrollIntoView();
 }

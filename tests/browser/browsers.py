@@ -2,7 +2,12 @@
 
 import shutil
 
-_PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+# The shell has no window to draw, so it takes far less time.
+_PROGRAMS = {
+    "chromium": ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox-esr", "firefox"),
+}
+_NO_ANIMATION = {"ui.prefersReducedMotion": 1, "ui.caretBlinkTime": 0}
 ENGINES = tuple(_PROGRAMS)
 
 
@@ -13,5 +18,5 @@ def find_browser(engine):
 def launch(playwright, engine, downloads=None):
     options = {"executable_path": find_browser(engine), "downloads_path": downloads}
     if engine == "firefox":  # this channel drives an unpatched Firefox, over WebDriver BiDi
-        return playwright.firefox.launch(**options, channel="moz-firefox")
+        return playwright.firefox.launch(**options, channel="moz-firefox", firefox_user_prefs=_NO_ANIMATION)
     return playwright.chromium.launch(**options, args=["--disable-gpu", "--disable-quic"])

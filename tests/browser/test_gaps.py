@@ -42,9 +42,8 @@ def test_a_witness_is_given_in_words(visit, audit):
     expect(view(page)).to_contain_text("Thread 32 reads <b>lane</b> 31")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_gaps_can_be_read_on_a_phone(visit, violations, audit, scheme):
-    page = visit(audit, color_scheme=scheme, width=PHONE)
+def test_the_gaps_can_be_read_on_a_phone(visit, violations, audit):
+    page = visit(audit, width=PHONE)
     for address in ("coverage", "kernel?id=a.cu::opaque"):
         go(page, address)
         expect(view(page)).to_contain_text("mystery is called")

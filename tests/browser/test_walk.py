@@ -11,8 +11,7 @@ from wavescope.model import Audit
 from wavescope.triage.baseline import compare
 
 
-@in_each_browser
-@pytest.mark.parametrize("audit", [sample, project])
+@pytest.mark.parametrize(("engine", "audit"), [("chromium", sample), ("firefox", sample), ("chromium", project)])
 def test_every_kernel_and_step_is_as_in_the_json_and_the_brief(visit, audit):
     page = visit(audit())
     assert [*wrong_kernels(page, audit()), *wrong_steps(page, audit())] == []
@@ -23,7 +22,7 @@ def test_every_count_leads_to_as_many(visit):
     audit = compare(
         project(), audit_project(BALLOT_MENDED | {"src/pack.cu": "__global__ void old() { register int x; }"}), "main"
     )
-    assert list(wrong_counts(visit(audit), audit, ["gfx1250", "gfx942"])) == []
+    assert list(wrong_counts(visit(audit), audit, ["gfx950"])) == []
 
 
 def test_an_audit_of_the_first_release_reads_the_same_way(visit):

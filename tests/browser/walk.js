@@ -73,6 +73,8 @@
     return rows;
   }
 
+  const followed = new Set();
+
   /** For each count in a view: its address, its figure, and the figure that the list behind it gives. */
   async function counts(hash) {
     await go(hash);
@@ -80,6 +82,8 @@
     const links = all("a.count").filter((link) => !link.closest("[hidden]")).map((link) => [link.hash, figure(link.textContent)]);
     const found = [];
     for (const [address, printed] of links) {
+      if (followed.has(`${address} ${printed}`)) continue;
+      followed.add(`${address} ${printed}`);
       await go(address);
       const section = new URLSearchParams(address.split("?")[1]).get("at");
       const tally = texts(section ? `[data-section="${section}"][open] .chip` : ".tally > b")[0] ?? "";
@@ -96,15 +100,15 @@
 
   /** Laying out and painting each view would take most of the time. */
   const unseen = (read) => async (argument) => {
-    document.body.hidden = true;
+    document.body.style.display = "none";
     const found = await read(argument);
-    document.body.hidden = false;
+    document.body.style.display = "";
     return found;
   };
 
   window.walk = {
     kernels: unseen((hashes) => each(kernel, hashes)),
     steps: unseen(steps),
-    counts: async (hashes) => (await each(counts, hashes)).flat(),
+    counts: unseen(async (hashes) => (await each(counts, hashes)).flat()),
   };
 })();
