@@ -64,7 +64,7 @@ def test_a_killed_process_costs_one_repository(wavescope, monkeypatch):
 
     monkeypatch.setattr(pipeline, "run_audit", die_on_faulty)
     faulty, clean = compared(wavescope, "faulty", "clean", "--jobs", 1)["repositories"]
-    assert "Killed" in faulty["error"]
+    assert "was killed" in faulty["error"]
     assert (clean["error"], clean["kernels"]) == ("", 1)
 
 

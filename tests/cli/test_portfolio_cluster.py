@@ -97,7 +97,7 @@ def test_no_workers_is_said_and_a_lost_scheduler_is_an_error(start, scheduler):
 
 
 def test_an_unreachable_scheduler_is_one_line(wavescope, monkeypatch):
-    monkeypatch.setattr("wavescope.pipeline.portfolio.cluster._CONNECT_SECONDS", 1)
+    monkeypatch.setattr("wavescope.pipeline.portfolio.dask_cluster._CONNECT_SECONDS", 1)
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{not_listening.getsockname()[1]}"

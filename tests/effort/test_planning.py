@@ -39,7 +39,7 @@ def test_an_unknown_entry_suggests_near_names():
     [
         ('jit->run(compile("auto kernel = &first<128>;"));', "names the kernel `first` in a string"),
         ('load(module, "first");', "names the kernel `first` in a string"),
-        ('compile("__global__ void made() {}");', "holds a kernel in a string"),
+        ('compile(head + "__global__ void " + name);', "holds a kernel in a string"),
         ("cuLaunchKernel(handle, 1, 1, 1, 64, 1, 1, 0, 0, arguments, 0);", "calls `cuLaunchKernel`"),
         ("elsewhere<<<1, 64>>>(p);", "launches a kernel that was not found"),
         ("declared(p);", "calls `declared`, which is not in this tree"),
@@ -50,6 +50,11 @@ def test_an_entry_whose_launches_cannot_be_tied_to_kernels_says_so(body, cause):
     with pytest.raises(wavescope.WavescopeError, match=f"'op' cannot be tied to kernels .a.cu:1 {cause}"):
         audit_sources(source, entries=["op"])
     assert [kernel.name for kernel in audit_sources(source, entries=["op", "first"]).kernels] == ["first"]
+
+
+def test_an_entry_reaches_the_kernel_in_its_string():
+    source = 'void op() { compile("__global__ void made(int* p) { p[0] = 1; }"); }' + SOURCE
+    assert [kernel.name for kernel in audit_sources(source, entries=["op"]).kernels] == ["made"]
 
 
 def test_an_entry_with_some_untied_launches_or_with_none_at_all_is_warned_of():

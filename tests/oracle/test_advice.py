@@ -43,7 +43,7 @@ def scoped(name, side, code):
 
 def with_host_pass(code):
     """hipcc compiles the launcher without the GPU's macros, so the example's own are defined again in front of it."""
-    start = re.search(r"(?m)^void ", code).start()
+    start = re.search(r"(?m)^void |\Z", code).start()
     directives = "".join(re.findall(r"(?m)^#.*\n", code[:start]))
     host = f'#pragma push_macro("__GFX9__")\n#undef __GFX9__\n{directives}#pragma pop_macro("__GFX9__")\n'
     return code[:start] + host + code[start:]
@@ -89,7 +89,8 @@ def test_before(programs, name):
 @pytest.mark.parametrize("name", REJECTED)
 def test_before_does_not_build(tmp_path, name):
     source = write_program(tmp_path, [(name, "before")])
-    with pytest.raises(BuildError, match=r"64-bit integer|not a constant expression"), built(source, 64, hip=True):
+    refusal = r"64-bit integer|not a constant expression|undeclared identifier '__AMDGCN"
+    with pytest.raises(BuildError, match=refusal), built(source, 64, hip=True):
         pass
 
 

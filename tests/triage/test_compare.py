@@ -16,7 +16,9 @@ COUNT = "total += __popc(votes[row]) * weight;"
 
 def place(text=VOTE, function="a.cu::vote", line=7, role="edit"):
     path = function.partition("::")[0]
-    return Location(path=path, line=line, end_line=line, role=role, function=function, excerpt=text)
+    return Location(
+        path=path, line=line, end_line=line, role=role, function=function, excerpt=text, digest="".join(text.split())
+    )
 
 
 def fault(*locations, **fields):

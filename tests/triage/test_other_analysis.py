@@ -20,7 +20,7 @@ LINES = {
 
 def fault(*lines, evidence=(), **fields):
     places = [
-        Location(path="a.cu", line=n, end_line=n, role=role, function=f"a.cu::{LINES[n][0]}", excerpt=LINES[n][1])
+        Location(path="a.cu", line=n, end_line=n, role=role, function=f"a.cu::{LINES[n][0]}", digest=LINES[n][1])
         for role, numbers in (("edit", lines), ("evidence", evidence))
         for n in numbers
     ]

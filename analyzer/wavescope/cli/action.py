@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import click
 
 from wavescope.cli.audit import audit_and_compare
+from wavescope.cli.gate_answer import ANALYSIS_FAILED, verdict_on
 from wavescope.cli.outputs import tell_warnings
 from wavescope.cli.streams import tell, write_result
-from wavescope.cli.verdict import ANALYSIS_FAILED, verdict_on
 from wavescope.errors import WavescopeError
 from wavescope.report import RenderOptions, render
 

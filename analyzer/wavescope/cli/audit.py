@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from wavescope.cli.gate_answer import ANALYSIS_FAILED, verdict_on
 from wavescope.cli.options import PATH, Analysis, analysis_options, choice, min_confidence_option, output_options
 from wavescope.cli.outputs import Outputs
 from wavescope.cli.progress import progress_bar
 from wavescope.cli.streams import tell
-from wavescope.cli.verdict import ANALYSIS_FAILED, verdict_on
 from wavescope.model import IMPACTS, Audit, Confidence
 
 if TYPE_CHECKING:

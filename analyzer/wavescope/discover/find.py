@@ -5,9 +5,9 @@ import stat
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from wavescope.discover.contents import is_cpp, is_gpu_source, may_hold_gpu_sources, unread_gpu_code
-from wavescope.discover.headers import with_local_headers
 from wavescope.discover.kinds import Kind, is_template, kind_of
+from wavescope.discover.local_headers import with_local_headers
+from wavescope.discover.sniffing import is_cpp, is_gpu_source, may_hold_gpu_sources, unread_gpu_code
 from wavescope.discover.tree import Tree, obstacle_to_reading, printable
 from wavescope.discover.vendored import split_vendored
 from wavescope.discover.walk import Walk

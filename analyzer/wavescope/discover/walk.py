@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wavescope.discover.checkout import Checkout, repository_top
-from wavescope.discover.contents import TOOL_FOLDERS, is_python_environment
 from wavescope.discover.ignore import Patterns, exclusions, gitignore_in, gitignores_above, is_ignored
 from wavescope.discover.kinds import NOTEBOOK_SUFFIX, kind_of, suffix_of
+from wavescope.discover.sniffing import TOOL_FOLDERS, is_python_environment
 from wavescope.discover.tree import obstacle_to_reading, unreadable
 
 

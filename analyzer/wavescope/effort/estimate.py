@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from wavescope.detectors import Context, Unchecked
 from wavescope.detectors.gaps import gaps_by_kernel
-from wavescope.effort.bindings import binding_tasks
+from wavescope.effort.batches import Batch, by_kernel, pack
 from wavescope.effort.breakdown import breakdown, share_of
 from wavescope.effort.charges import Charges
+from wavescope.effort.foreign_calls import binding_tasks
 from wavescope.effort.groundwork import guard_tasks, ptx_tasks, setup_tasks, unseen_tasks
 from wavescope.effort.hidden import HiddenWork
 from wavescope.effort.main_build import main_build
 from wavescope.effort.optional import Optional, mark_optional
-from wavescope.effort.parcels import Parcel, by_kernel, pack
 from wavescope.effort.sums import Sum, estimate_of, rounded_parts
 from wavescope.effort.waiting import shared_waiting
 from wavescope.effort.whole import budgets_of, whole_effort
@@ -32,12 +32,12 @@ def estimate_effort(
         priced = (each for each in findings if target.id in each.targets and each.confidence != "low")
         port = _Port(priced, kernels, context, target)
         parts[target.id] = port.kernel_efforts(gaps_by_kernel(unchecked, context.program, target))
-        wholes[target.id] = whole_effort(port.parcels, port.tuning, parts[target.id], context)
+        wholes[target.id] = whole_effort(port.batches, port.tuning, parts[target.id], context)
     return wholes, [replace(each, targets={id_: part[each.id] for id_, part in parts.items()}) for each in kernels]
 
 
 class _Port:
-    """The work for one target: its `parcels`, and the `tuning` that only makes the code faster."""
+    """The work for one target: its `batches`, and the `tuning` that only makes the code faster."""
 
     def __init__(
         self, findings: Iterable[Finding], kernels: Sequence[Kernel], context: Context, target: Target
@@ -65,17 +65,17 @@ class _Port:
         build = context.shared(main_build)
         tasks += [*guard_tasks(tasks, model), *ptx_tasks(tasks, model), *context.shared(binding_tasks)]
         tasks += [*unseen_tasks(tasks, build, model), *setup_tasks(build, model)]
-        self.parcels: list[Parcel] = pack(tasks)
-        self.tuning: list[Parcel] = pack(faster.ledger.close())
+        self.batches: list[Batch] = pack(tasks)
+        self.tuning: list[Batch] = pack(faster.ledger.close())
 
     def kernel_efforts(self, gaps: dict[str, list[Gap]]) -> dict[str, KernelEffort]:
         """By id."""
-        needs, tuning = by_kernel(self.parcels), by_kernel(self.tuning)
+        needs, tuning = by_kernel(self.batches), by_kernel(self.tuning)
         shares = dict(zip(needs, rounded_parts(map(share_of, needs.values())), strict=True))
         efforts = {}
         for kernel, reason in self._reasons.items():
             own, tier = needs.get(kernel, []), self._ledger.tier(kernel)
-            cost = Sum.joined(parcel.cost for parcel in own)
+            cost = Sum.joined(batch.cost for batch in own)
             alone = estimate_of(effort_model().kernel_range, self._context.settings.rates, cost.lines)
             efforts[kernel] = KernelEffort(
                 tier="unknown" if gaps.get(kernel) and tier == "ready" else tier,

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence, Set
 
-from wavescope.effort.parcels import Parcel, lines_of, paths_of
+from wavescope.effort.batches import Batch, lines_of, paths_of
 from wavescope.effort.steps import Step, cut_steps
 from wavescope.effort.sums import Sum, rounded, rounded_parts
 from wavescope.effort.titles import title_of
@@ -17,22 +17,22 @@ _BY_HAND = "It takes minutes. Its lines are those that it saves: the port would 
 
 
 def make_plan(
-    parcels: Sequence[Parcel],
+    batches: Sequence[Batch],
     kernels: Set[str],
     with_gaps: Set[str],
     functions: Mapping[str, Node],
     estimate: Callable[[float], Estimate],
 ) -> list[PlanStep]:
     """The kernels `with_gaps` take their turn like any other, but never count as ready."""
-    steps = list(cut_steps(parcels))
-    waiting = {step: frozenset[str]().union(*{each.kernels for each in step.parcels}) for step in steps}
+    steps = list(cut_steps(batches))
+    waiting = {step: frozenset[str]().union(*{each.kernels for each in step.batches}) for step in steps}
     steps = _ordered(waiting)
     needs: dict[str, int] = {}  # by kernel, its steps as a set of bits
     for number, step in enumerate(steps):
         for kernel in waiting[step]:
             needs[kernel] = needs.get(kernel, 0) | 1 << number
     plan, done, ready = [], 0.0, len(kernels - needs.keys() - with_gaps)
-    for number, lines in enumerate(rounded_parts(lines_of(step.parcels) for step in steps)):
+    for number, lines in enumerate(rounded_parts(lines_of(step.batches) for step in steps)):
         step, later = steps[number], 0
         for kernel in waiting[step]:
             later |= needs[kernel] >> number + 1
@@ -43,10 +43,10 @@ def make_plan(
                 id=step.id,
                 kind=step.kind,
                 title=title_of(step, functions),
-                detail=_BY_HAND if step.kind == "fix" else max(parcel.cause.detail for parcel in step.parcels),
-                findings=list(Sum.joined(parcel.cost for parcel in step.parcels).findings),
+                detail=_BY_HAND if step.kind == "fix" else max(batch.cause.detail for batch in step.batches),
+                findings=list(Sum.joined(batch.cost for batch in step.batches).findings),
                 effort=estimate(lines),
-                paths=paths_of(step.parcels),
+                paths=paths_of(step.batches),
                 kernels=sorted(waiting[step]),
                 waits_for=[steps[number + n].id for n, bit in enumerate(reversed(f"{later:b}"), 1) if bit == "1"],
                 frees=sorted(finished - with_gaps),
@@ -66,7 +66,7 @@ def _ordered(waiting: Mapping[Step, frozenset[str]]) -> list[Step]:
     def rank(step: Step) -> tuple[object, ...]:
         if step.kind != "edit":
             return step.optional, _STAGES.index(step.family)
-        lines = lines_of(step.parcels)
+        lines = lines_of(step.batches)
         worth = sum(1 / shares[kernel] for kernel in sorted(waiting[step])) or 1
         is_minor = lines < _MINOR_LINES and worth < _MINOR_WORTH
         return step.optional, _STAGES.index("edit"), is_minor, -round(worth / (lines + _OVERHEAD), 6), step.id

@@ -4,7 +4,7 @@ A matrix instruction or a CUTLASS type fixes how data is laid out in every funct
 So those functions are charged by their size, however short the statement that is at fault.
 """
 
-from wavescope.effort.declarations import Outer
+from wavescope.effort.dependents import Outer
 from wavescope.effort.ledger import Cause, Ledger, Place
 from wavescope.effort.waiting import Kernels, Waiting
 from wavescope.program import Node, Site

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from posixpath import dirname
 
-from wavescope.effort.parcels import Parcel, paths_of
+from wavescope.effort.batches import Batch, paths_of
 from wavescope.effort.steps import REWRITE, Step
 from wavescope.program import Node
 
@@ -15,15 +15,15 @@ def title_of(step: Step, functions: Mapping[str, Node]) -> str:
     if step.kind == "fix":
         return "Run `wavescope fix`" + (", for the optional parts too" if step.optional else " and review its patch")
     if step.kind == "setup":
-        return next(parcel.cause.topic for parcel in step.parcels if parcel.kind == step.family)
+        return next(batch.cause.topic for batch in step.batches if batch.kind == step.family)
     verb = "rewrite" if step.family == REWRITE else "edit"
-    return f"{_what(step)}: {verb} {_where(step.parcels, functions)}"
+    return f"{_what(step)}: {verb} {_where(step.batches, functions)}"
 
 
 def _what(step: Step) -> str:
     """For a rewrite, what forces it."""
-    parcels = [each for each in step.parcels if each.cause.work == "rewrite"] or step.parcels
-    topics = _dearest_first([(each.cause.topic, each.cost.lines) for each in parcels])
+    batches = [each for each in step.batches if each.cause.work == "rewrite"] or step.batches
+    topics = _dearest_first([(each.cause.topic, each.cost.lines) for each in batches])
     if len(topics) > 1 and step.family == "warp":
         return _WAVE_SIZE
     if len(topics) > 1 and step.family in ("ptx", "build"):
@@ -31,14 +31,14 @@ def _what(step: Step) -> str:
     return topics[0]
 
 
-def _where(parcels: Sequence[Parcel], functions: Mapping[str, Node]) -> str:
-    paths = paths_of(parcels)
+def _where(batches: Sequence[Batch], functions: Mapping[str, Node]) -> str:
+    paths = paths_of(batches)
     if len(paths) > _MOST_NAMED:
         folder = dirname(paths[0])
         return f"{len(paths)} files in " + (f"`{_tail(folder)}/`" if folder else "the top folder")
     if len(paths) > 1:
         return " and ".join(f"`{_tail(path)}`" for path in paths)
-    homes = ((functions.get(each.place.function), each.cost.lines) for each in parcels)
+    homes = ((functions.get(each.place.function), each.cost.lines) for each in batches)
     names = _dearest_first([(_short_name(home), lines) for home, lines in homes if home])
     if not names:
         return f"`{_tail(paths[0])}`"

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from wavescope.detectors import Context
 from wavescope.detectors.reading import shared_effects
-from wavescope.effort.declarations import Declarations, Outer
+from wavescope.effort.dependents import Declarations, Outer
 from wavescope.knowledge.libraries import find_library
 from wavescope.model import Finding, Location
 from wavescope.program import CallGraph, Node, Program, Site

@@ -13,7 +13,7 @@ from wavescope.syntax.directives import Branch, Macro, join_lines, read_directiv
 from wavescope.syntax.heads import arity_range
 from wavescope.syntax.masking import mask
 from wavescope.syntax.outline import ANONYMOUS, Definition, outline
-from wavescope.syntax.templates import without_markup
+from wavescope.syntax.source_templates import without_markup
 from wavescope.syntax.words import identifiers
 
 _NEVER_IN_CODE = "@`\x1b"  # the last starts a terminal's colour code

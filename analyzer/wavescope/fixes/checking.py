@@ -8,20 +8,20 @@ from wavescope.model import Finding, open_findings
 from wavescope.program import NVIDIA_DEVICE, NVIDIA_HOST, Node, Site, View
 from wavescope.program.bodies import Bodies
 
-Place = tuple[str, str]  # a path, and the id of a function or else nothing: neither changes with a patch
+Owner = tuple[str, str]  # a path, and the id of a function or else nothing: neither changes with a patch
 
 
 class Harm(NamedTuple):
     text: str
-    places: set[Place]
+    places: set[Owner]
     kernels: frozenset[str] = frozenset()
 
 
-def _place(site: Site) -> Place:
+def _place(site: Site) -> Owner:
     return site.file.path, owner.id if (owner := site.owner) else ""
 
 
-def places_of(fix: Fix) -> set[Place]:
+def places_of(fix: Fix) -> set[Owner]:
     return set(map(_place, fix.sites))
 
 
@@ -47,7 +47,7 @@ def added(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
     ]
 
 
-def harms(before: Request, after: Request, edited: set[Place]) -> Iterator[Harm]:
+def harms(before: Request, after: Request, edited: set[Owner]) -> Iterator[Harm]:
     for finding in added(before.findings, after.findings):
         if finding.impact != "performance":  # a slower kernel is no reason to leave one that is wrong
             places = {(each.path, each.function) for each in finding.locations}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wavescope.fixes.encoding import edited_text
 from wavescope.fixes.fix import Fix, Replacement, line_of
-from wavescope.fixes.plan import Plan
+from wavescope.fixes.patch_plan import Plan
 from wavescope.model import Edit, Finding
 from wavescope.program import Site, SourceFile
 

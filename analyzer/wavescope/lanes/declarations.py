@@ -39,8 +39,8 @@ class Declarations:
         self.kernels: list[Outline] = []
         self.declarations: list[Run] = []
         self._machine = machine
-        self._workshop = workshop = machine.workshop
-        self._program, self._relevance = workshop.program, workshop.relevance
+        self._analysis = analysis = machine.analysis
+        self._program, self._relevance = analysis.program, analysis.relevance
         self._target = target
 
     def kernel(self, kernel: Node, hosts: Sequence[HostLaunch]) -> int | None:
@@ -75,7 +75,7 @@ class Declarations:
         for start, end in arguments(kernel.file.code, written.end() - 1)[:1] if written else ():
 
             def as_constant(view: View, site: Site = Site(kernel.file, start, end)) -> list[ir.Syntax]:  # noqa: B008
-                bound = self._workshop.bodies.expression(site, view)
+                bound = self._analysis.bodies.expression(site, view)
                 return [
                     ir.Variable(
                         bound.source, bound.start, bound.end, "bound", None, bound, frozenset({"constexpr", "const"})
@@ -100,5 +100,5 @@ class Declarations:
         for facts in {
             id(each): each for each in found if each and each.kind in ("variable", "enum", "alias", "assertion")
         }.values():
-            parts = partial(self._workshop.bodies.declaration, Declared(file, facts))
+            parts = partial(self._analysis.bodies.declaration, Declared(file, facts))
             self.declarations.append(self._machine.run_syntax(parts, file, facts.scope)[0])

@@ -12,8 +12,8 @@ from wavescope.lanes.declarations import Declarations, Outline
 from wavescope.lanes.launches import Covering, guessed, has_open_types, shapes_of, tags_of
 from wavescope.lanes.machine import Machine
 from wavescope.lanes.marks import NVIDIA_WIDTH, POSITIONS, WIDTH
-from wavescope.lanes.passes import Workshop
-from wavescope.lanes.records import Blind, HostLaunch, Launch, Run
+from wavescope.lanes.passes import FileAnalysis
+from wavescope.lanes.records import BlindSpot, HostLaunch, Launch, Run
 from wavescope.lanes.replay import Misread, replay
 from wavescope.lanes.surveys import Survey, Surveys, launched_from
 from wavescope.lanes.trials import Examination, Machines, Trial, undecided
@@ -28,7 +28,7 @@ class Evidence(Struct):
     declarations: list[Run]
     trials: list[Trial] = []
     misreads: list[tuple[Trial, Misread]] = []
-    gaps: list[tuple[Node, Blind]] = []  # each with its kernel
+    gaps: list[tuple[Node, BlindSpot]] = []  # each with its kernel
 
     def runs(self) -> Iterator[Run]:
         yield from (each.run for each in self.surveys)
@@ -38,11 +38,11 @@ class Evidence(Struct):
 
 
 class Driver:
-    def __init__(self, workshop: Workshop, target: Target) -> None:
-        wide, narrow = Machine(workshop, target, target.wave_size), Machine(workshop, target, NVIDIA_WIDTH)
-        self.machines = Machines(wide, narrow, Machine(workshop, None, NVIDIA_WIDTH))
-        self._workshop = workshop
-        self._program, self._relevance = workshop.program, workshop.relevance
+    def __init__(self, analysis: FileAnalysis, target: Target) -> None:
+        wide, narrow = Machine(analysis, target, target.wave_size), Machine(analysis, target, NVIDIA_WIDTH)
+        self.machines = Machines(wide, narrow, Machine(analysis, None, NVIDIA_WIDTH))
+        self._analysis = analysis
+        self._program, self._relevance = analysis.program, analysis.relevance
         self._target = target
         self._surveys, self._declarations = Surveys(self.machines, target), Declarations(wide, target)
         self.evidence = Evidence(self._surveys.all, self._declarations.kernels, self._declarations.declarations)
@@ -97,7 +97,7 @@ class Driver:
     def _examine(
         self, kernel: Node, hosts: Sequence[HostLaunch], bound: int | None, asks: bool, in_groups: bool = False
     ) -> Examination:
-        marks = self._workshop.marks
+        marks = self._analysis.marks
         examination = Examination(
             kernel, self.machines, self._surveys.counterpart, asks or any(map(_hands_over_code, hosts))
         )
@@ -107,7 +107,9 @@ class Driver:
         covering = Covering(candidates, asks, marks)
         while launch := covering.next(examination.bearing):
             if examination.is_spent:
-                examination.gaps.append(Blind("budget", kernel, f"`{kernel.name}` has too many launches to follow all"))
+                examination.gaps.append(
+                    BlindSpot("budget", kernel, f"`{kernel.name}` has too many launches to follow all")
+                )
                 break
             examination.examine(launch)
         examination.force_missed_arms()
@@ -118,13 +120,13 @@ class Driver:
         """With stand-ins for its template arguments, a kernel may pass by helpers that its real launches call."""
         if kernel.file.external or any(trial.run.seen & WIDTH for trial in trials):
             return
-        workshop = self._workshop
+        analysis = self._analysis
         steps = {at for trial in trials for at in trial.run.steps}
-        visited = {site.owner for at in steps for site in workshop.bodies.sites(at)}
+        visited = {site.owner for at in steps for site in analysis.bodies.sites(at)}
         if has_gaps:  # the data that whole waves have brought to a helper may then be no more than zeros
             exercised = {at for trial in trials for at in trial.run.exercised}
-            visited -= {site.owner for at in exercised for site in workshop.bodies.sites(at)}
-        in_groups = any(workshop.marks.of(trial.run.seen, *POSITIONS) for trial in trials)
+            visited -= {site.owner for at in exercised for site in analysis.bodies.sites(at)}
+        in_groups = any(analysis.marks.of(trial.run.seen, *POSITIONS) for trial in trials)
         for node in self._program.graph_for(self._target).reached_by(kernel):
             is_new = node.kind == "device" and node not in visited and node not in self._helpers
             if is_new and not node.names.isdisjoint(self._relevance.spanning_names):
@@ -136,7 +138,7 @@ class Driver:
         given = (*launch.arguments, *launch.template, *launch.presets.values())
         values = [part for each in given for part in (each.data.values() if type(each.data) is dict else (each,))]
         functions = (each for value in values if value.type is FUNCTION for each in value.data.candidates)
-        touches_waves, sites = self._relevance.touches_waves, self._workshop.wave_sites
+        touches_waves, sites = self._relevance.touches_waves, self._analysis.wave_sites
         if any(each in touches_waves if type(each) is Node else sites.within(each) for each in functions):
             return True
         return bool(tags_of((*values, *launch.block, *launch.grid, launch.shared)) & WIDTH)

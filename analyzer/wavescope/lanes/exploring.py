@@ -14,7 +14,7 @@ from wavescope.interp.types import FUNCTION
 from wavescope.interp.values import DATA, OPAQUE, UNCERTAIN, Operand, Value
 from wavescope.lanes.marks import CUT, FIXED, NVIDIA_WIDTH, TICKET, WIDTH
 from wavescope.lanes.recorder import Recorder
-from wavescope.lanes.records import Blind
+from wavescope.lanes.records import BlindSpot
 from wavescope.lanes.relevance import Relevance
 from wavescope.model import GapKind
 from wavescope.program import Node
@@ -90,7 +90,7 @@ class _Explorer:
         pass
 
     def gap(self, kind: GapKind, at: Syntax | Node, reason: str) -> None:
-        self._run.gaps.append(Blind(kind, at, reason))
+        self._run.gaps.append(BlindSpot(kind, at, reason))
 
 
 class DeviceExplorer(_Explorer):

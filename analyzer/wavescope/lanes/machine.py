@@ -17,7 +17,7 @@ from wavescope.lanes.host import HostNames
 from wavescope.lanes.host_memory import Device, HostStorage
 from wavescope.lanes.inputs import CHOICES, Inputs
 from wavescope.lanes.marks import WIDTH
-from wavescope.lanes.passes import Pass, Workshop
+from wavescope.lanes.passes import FileAnalysis, Pass
 from wavescope.lanes.recorder import Recorder
 from wavescope.lanes.records import Launch, Run
 from wavescope.lanes.storage import DeviceStorage
@@ -31,33 +31,33 @@ _ONE = (1, 1, 1)
 
 
 class Machine:
-    def __init__(self, workshop: Workshop, target: Target | None, width: int) -> None:
-        self.workshop = workshop
+    def __init__(self, analysis: FileAnalysis, target: Target | None, width: int) -> None:
+        self.analysis = analysis
         self.target = target
         self.width = width
 
     @cached_property
     def _host(self) -> Pass:
-        return Pass(self.workshop, View(self.target, False), self.width)
+        return Pass(self.analysis, View(self.target, False), self.width)
 
     @cached_property
     def _device(self) -> Pass:
-        return Pass(self.workshop, View(self.target, True), self.width)
+        return Pass(self.analysis, View(self.target, True), self.width)
 
     def run_launcher(
         self, root: Node, way: Set[Node] | None, choice: int | None = None, device: Device | None = None
     ) -> Run:
         """With a thread for each choice of stand-ins, or for one choice with a device that runs the launches."""
-        workshop, host, run = self.workshop, self._host, Run(root)
+        analysis, host, run = self.analysis, self._host, Run(root)
         interpreter, domain = host.interpreter, host.domain
         interpreter.start(CHOICES if choice is None else 1, limits.MAX_LAUNCHER_STEPS)
-        domain.observer = recorder = Recorder(run, interpreter.state, workshop.marks, host.widths, None)
-        domain.storage = storage = HostStorage(interpreter, workshop.relevance, self._setter(root, way), choice, device)
+        domain.observer = recorder = Recorder(run, interpreter.state, analysis.marks, host.widths, None)
+        domain.storage = storage = HostStorage(interpreter, analysis.relevance, self._setter(root, way), choice, device)
         domain.names = HostNames(
-            interpreter, recorder, storage, workshop.program, workshop.relevance, self.width, device
+            interpreter, recorder, storage, analysis.program, analysis.relevance, self.width, device
         )
         domain.explorer = HostExplorer(
-            recorder, interpreter, workshop.launch_sites, Plan(), workshop.places, workshop.relevance, way
+            recorder, interpreter, analysis.launch_sites, Plan(), analysis.places, analysis.relevance, way
         )
 
         def action() -> None:
@@ -72,7 +72,7 @@ class Machine:
 
         def call(writer: Node) -> None:
             host = self._host
-            if writer is not root and writer not in (way or ()) and self.workshop.program.is_built(writer, self.target):
+            if writer is not root and writer not in (way or ()) and self.analysis.program.is_built(writer, self.target):
                 state, run = host.interpreter.state, host.domain.observer.run  # type: ignore[attr-defined]
                 mask, count, launches = state.mask, state.count, len(run.launches)
                 host.enter(writer)
@@ -82,16 +82,16 @@ class Machine:
         return call
 
     def _start(self, run: Run, launch: Launch, buffers: Buffers, plan: Plan, in_outline: bool = False) -> Transfer:
-        workshop, device = self.workshop, self._device
+        analysis, device = self.analysis, self._device
         interpreter, domain, host = device.interpreter, device.domain, launch.host
         threads = threads_of(launch.grid, launch.block, run.blocks, self.width)
         interpreter.start(threads.size, limits.MAX_RUN_STEPS * (4 if plan.is_generous else 1), in_outline)
         interpreter.state.run_only(threads.exists, threads.per_block * run.blocks)
-        domain.observer = recorder = Recorder(run, interpreter.state, workshop.marks, device.widths, threads)
+        domain.observer = recorder = Recorder(run, interpreter.state, analysis.marks, device.widths, threads)
         explorer, sites = (
-            (OutlineExplorer, workshop.outlined_sites) if in_outline else (DeviceExplorer, workshop.wave_sites)
+            (OutlineExplorer, analysis.outlined_sites) if in_outline else (DeviceExplorer, analysis.wave_sites)
         )
-        domain.explorer = explorer(recorder, interpreter.state, sites, plan, workshop.places)
+        domain.explorer = explorer(recorder, interpreter.state, sites, plan, analysis.places)
         domain.storage = storage = DeviceStorage(interpreter, recorder, threads, buffers, launch.choice)
         domain.names = DeviceNames(interpreter, recorder, storage, threads, launch, plan)
         transfer = Transfer(interpreter, launch.choice)
@@ -125,7 +125,7 @@ class Machine:
 
     def _settings(self, transfer: Transfer, values: Sequence[Value], kind: str) -> list[Value]:
         """Each constant is marked, so that the run shows which of them bear on the lanes."""
-        marks = self.workshop.marks
+        marks = self.analysis.marks
         return [
             each.tagged(marks.setting(kind, position)) if each.type.dtype and not each.tags & UNCERTAIN else each
             for position, each in enumerate(map(transfer.value, values))

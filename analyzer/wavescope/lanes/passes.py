@@ -15,7 +15,7 @@ from wavescope.interp.types import TEMPLATE
 from wavescope.interp.values import NONE, Braced, Operand, Ref, Value, as_type, opaque
 from wavescope.lanes.exploring import Landmarks
 from wavescope.lanes.marks import PARAMETER, Marks
-from wavescope.lanes.records import Blind, Run
+from wavescope.lanes.records import BlindSpot, Run
 from wavescope.lanes.relevance import Relevance
 from wavescope.lanes.widths import WrittenWidths
 from wavescope.program import Node, Program, View
@@ -24,7 +24,7 @@ from wavescope.program.resolve import Resolver
 from wavescope.syntax import ir
 
 
-class Workshop:
+class FileAnalysis:
     """What the machines of one file's analysis share."""
 
     def __init__(self, program: Program, bodies: Bodies, resolver: Resolver, relevance: Relevance) -> None:
@@ -49,10 +49,10 @@ class _Domain(Struct):
 class Pass:
     """The host or the device pass of a build."""
 
-    def __init__(self, workshop: Workshop, view: View, width: int) -> None:
+    def __init__(self, analysis: FileAnalysis, view: View, width: int) -> None:
         self.domain = _Domain(None, None, None, None)  # type: ignore[arg-type]  # each run sets its own
-        self.interpreter = Interpreter(Code(workshop.program, workshop.bodies, workshop.resolver, view), self.domain)
-        self.widths = WrittenWidths(workshop.program, workshop.bodies, view, width)
+        self.interpreter = Interpreter(Code(analysis.program, analysis.bodies, analysis.resolver, view), self.domain)
+        self.widths = WrittenWidths(analysis.program, analysis.bodies, view, width)
         self.entered: set[Node] = set()
 
     def finish(self, run: Run, action: Callable[[], object]) -> Run:
@@ -62,7 +62,7 @@ class Pass:
                 action()
             run.is_finished = True
         except (OutOfSteps, RecursionError):
-            run.gaps.append(Blind("budget", run.root or ir.NOTHING, f"`{name}` is too large to follow to its end"))
+            run.gaps.append(BlindSpot("budget", run.root or ir.NOTHING, f"`{name}` is too large to follow to its end"))
         run.cost = self.interpreter.state.steps
         return run
 

@@ -106,7 +106,7 @@ class Event(Struct, eq=False):
     facts: Any = None
 
 
-class Blind(NamedTuple):
+class BlindSpot(NamedTuple):
     kind: GapKind
     at: Syntax | Node
     reason: str
@@ -133,7 +133,7 @@ class Run(Struct, eq=False):
     launch: Launch | None = None
     blocks: int = 1  # that were emulated
     events: dict[tuple[EventKind, Syntax], Event] = {}
-    gaps: list[Blind] = []
+    gaps: list[BlindSpot] = []
     steps: dict[Syntax, Step] = {}
     stores: dict[int, list[Store]] = {}  # to global memory, by region
     loads: dict[int, list[Vector]] = {}

@@ -17,7 +17,7 @@ from wavescope.lanes.launches import (
 )
 from wavescope.lanes.machine import Machine
 from wavescope.lanes.marks import NVIDIA_WIDTH, PARAMETER, WIDTH
-from wavescope.lanes.records import Blind, HostLaunch, Launch, Run
+from wavescope.lanes.records import BlindSpot, HostLaunch, Launch, Run
 from wavescope.lanes.trials import Machines
 from wavescope.program import Node, Program, SourceFile
 from wavescope.syntax import ir
@@ -53,9 +53,9 @@ class Surveys:
     def __init__(self, machines: Machines, target: Target) -> None:
         self.all: list[Survey] = []
         self.by_launch: dict[HostLaunch, Survey] = {}
-        self.gaps: list[tuple[Node, Blind]] = []
+        self.gaps: list[tuple[Node, BlindSpot]] = []
         self._machines = machines
-        self._program, self._relevance = machines.target.workshop.program, machines.target.workshop.relevance
+        self._program, self._relevance = machines.target.analysis.program, machines.target.analysis.relevance
         self._target = target
         self._is_wide = target.wave_size > NVIDIA_WIDTH
         self._run_launcher = cache(lambda machine, root, way: machine.run_launcher(root, way))

@@ -17,7 +17,7 @@ from wavescope.lanes.inputs import Inputs
 from wavescope.lanes.launches import alternatives_to, is_runnable, other_guess, ragged
 from wavescope.lanes.machine import Machine
 from wavescope.lanes.marks import CUT, NVIDIA_WIDTH, OWN_DATA, WIDTH, WRITTEN_WIDTH
-from wavescope.lanes.records import Blind, Launch, Run
+from wavescope.lanes.records import BlindSpot, Launch, Run
 from wavescope.program import Node
 from wavescope.syntax import ir
 
@@ -66,13 +66,13 @@ class Examination:
     ) -> None:
         """`counterpart` gives a launch as another machine's launcher makes it."""
         self.trials: list[Trial] = []
-        self.gaps: list[Blind] = []
+        self.gaps: list[BlindSpot] = []
         self._kernel = kernel
         self._may_ask = may_ask  # for the width, and then the whole grid is worth emulating
         self._machines = machines
         self._counterpart = counterpart
-        self._workshop = workshop = machines.target.workshop
-        self._is_comparable = machines.target.width > NVIDIA_WIDTH and workshop.program.is_built(kernel, None)
+        self._analysis = analysis = machines.target.analysis
+        self._is_comparable = machines.target.width > NVIDIA_WIDTH and analysis.program.is_built(kernel, None)
         self._taken: set[Arm] = set()
         self._missed: dict[Arm, tuple[Launch, dict[object, int]]] = {}
         self.bearing = 0
@@ -104,7 +104,7 @@ class Examination:
             mark.at
             for event in first.run.happened("narrowed")
             if event.tags & OWN_DATA
-            for mark in self._workshop.marks.of(event.tags, "ballot")
+            for mark in self._analysis.marks.of(event.tags, "ballot")
         }
         fresh = {(each, launch.block) for each in first.run.votes - cut} - self._tried_votes
         if not self._is_comparable or first.fault:
@@ -125,7 +125,7 @@ class Examination:
     def _mixes_widths(self, run: Run) -> bool:
         """Both the hardware's width and a written 32 have a part in what is stored."""
         asks = run.is_uneven or run.used & WIDTH
-        return bool(asks and not run.seen & WRITTEN_WIDTH and fixed_marks(self._workshop.marks, run.used))
+        return bool(asks and not run.seen & WRITTEN_WIDTH and fixed_marks(self._analysis.marks, run.used))
 
     def force_missed_arms(self) -> None:
         """Runs the lane-dependent code that no stand-in or data has led to."""
@@ -150,7 +150,9 @@ class Examination:
 
     def _unreached(self, arm: Arm) -> None:
         if arm in self._lane_arms:
-            self.gaps.append(Blind("unreached", arm[0], "no run got to the lane-dependent code behind this condition"))
+            self.gaps.append(
+                BlindSpot("unreached", arm[0], "no run got to the lane-dependent code behind this condition")
+            )
 
     def _keep(self, trial: Trial, forced: dict[object, int] | None = None) -> Trial:
         run, base = trial.run, forced or {}
@@ -160,7 +162,7 @@ class Examination:
         self._taken |= run.taken
         self._data_limits |= run.data_limits
         # If the cross-lane results were never stored, the arm that stores them is worth a visit too.
-        wants_stores = trial.reference is not None and not self._workshop.marks.of(run.used, "crossing", "width")
+        wants_stores = trial.reference is not None and not self._analysis.marks.of(run.used, "crossing", "width")
         for arm, (code, _) in run.missed.items():
             is_store = (
                 wants_stores and code is not None and not leaves(code) and ("]" in code.text or "atomic" in code.text)
@@ -168,7 +170,7 @@ class Examination:
             reads_mask = (
                 code is not None
                 and any(name in code.text for name in lanes().bit_functions)
-                and self._workshop.marks.of(run.seen, "ballot")
+                and self._analysis.marks.of(run.seen, "ballot")
             )
             if self._holds_lanes(arm[0], code):
                 self._lane_arms.add(arm)
@@ -178,7 +180,7 @@ class Examination:
 
     def _holds_lanes(self, branch: ir.Syntax, code: ir.Syntax | None) -> bool:
         """The arm itself, or what follows it where the other arm has left."""
-        sites = self._workshop.wave_sites
+        sites = self._analysis.wave_sites
         if code and sites.within(code):
             return True
         other = (branch.otherwise if code is branch.then else branch.then) if type(branch) is ir.If else None
@@ -186,7 +188,7 @@ class Examination:
         return is_rest and sites.in_text(branch.source.string[branch.end :])
 
     def _is_fixed(self, difference: Difference) -> bool:
-        return bool(fixed_marks(self._workshop.marks, difference.tags))
+        return bool(fixed_marks(self._analysis.marks, difference.tags))
 
     def _run(self, machine: Machine, launch: Launch, inputs: Inputs, plan: Plan) -> Run:
         run = machine.run_kernel(launch, Buffers(inputs), plan, whole=self._may_ask)
@@ -236,14 +238,14 @@ class Examination:
     def _doubts(self, trial: Trial, fault: Difference) -> Iterator[tuple[Launch, Machine]]:
         """Other comparisons that must fail too."""
         launch, narrow = trial.launch, self._machines.narrow
-        if any(body.file.facts.branches for body in self._workshop.bodies.reading.bodies) or self._kernel.file.included:
+        if any(body.file.facts.branches for body in self._analysis.bodies.reading.bodies) or self._kernel.file.included:
             yield launch, self._machines.nvidia  # AMD's own code may be right for 64 lanes only
         if fault.kind in ("values", "segments") and any(trial.run.lane_limits.values()):
             # `lane < n` counts on rows of at most 32.
             yield from ((each, narrow) for each in islice(alternatives_to(launch, (32, 16)), 1))
 
     def _compare(self, launch: Launch, other: Machine, plan: Plan) -> Trial:
-        inputs, marks = Inputs(plan.votes, self._data_limits, plan.garbage), self._workshop.marks
+        inputs, marks = Inputs(plan.votes, self._data_limits, plan.garbage), self._analysis.marks
         run = self._run(self._machines.target, launch, inputs, plan)
         if not self._is_comparable or not (run.seen & WIDTH or marks.of(run.seen, "crossing", "narrowed")):
             return Trial(run)
@@ -260,9 +262,9 @@ def _with_one_wave_of_data(launch: Launch) -> Launch | None:
     return next((each for each in alternatives_to(launch, (64,)) if each.choice != launch.choice), None)
 
 
-def undecided(trials: Sequence[Trial]) -> Iterator[Blind]:
+def undecided(trials: Sequence[Trial]) -> Iterator[BlindSpot]:
     for trial in trials:
         for each in trial.differences:
             if each.kind == "undecided" and each.at:
                 is_cut = each.tags & CUT and not trial.run.seen & WRITTEN_WIDTH
-                yield Blind("budget", each.at, _TOO_LONG) if is_cut else Blind("undecided", each.at, _GUESSED)
+                yield BlindSpot("budget", each.at, _TOO_LONG) if is_cut else BlindSpot("undecided", each.at, _GUESSED)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from wavescope.detectors import Context, Detected
 from wavescope.detectors.findings import shared_locator
 from wavescope.detectors.reading import shared_effects
-from wavescope.detectors.unread.calls import unknown_calls
+from wavescope.detectors.unread.unknown_calls import unknown_calls
 from wavescope.facts.collection import TreeFacts
 from wavescope.model import Coverage, FileNote, Finding
 from wavescope.program import Node

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from wavescope import limits
 from wavescope.errors import WavescopeError
-from wavescope.fixes.checking import Place, culprits, harms, mended, places_of
+from wavescope.fixes.checking import Owner, culprits, harms, mended, places_of
 from wavescope.fixes.fix import Fix
-from wavescope.fixes.plan import Plan
+from wavescope.fixes.patch_plan import Plan
 from wavescope.knowledge.fixes import source_table
 from wavescope.knowledge.rules import rule_ids
 from wavescope.model import Audit, Finding, open_findings
@@ -44,7 +44,7 @@ class _Repairer:
     def __init__(self, run_audit: Callable[..., Audit], rules: frozenset[str]) -> None:
         self._run_audit, self._rules = run_audit, rules
         self._takes_precautions = rules.issuperset(rule for rule in rule_ids() if rule.startswith("warp/"))
-        self._banned: dict[tuple[Place, str], str] = {}  # why the fix for a rule is withheld at a place
+        self._banned: dict[tuple[Owner, str], str] = {}  # why the fix for a rule is withheld at a place
         self._withheld: list[Withheld] = []
 
     def run(self) -> Repair:
@@ -113,7 +113,7 @@ class _Repairer:
             yield Left(finding, reasons.get(finding.fingerprint) or _judgement(finding))
 
 
-def _keys(fix: Fix) -> list[tuple[Place, str]]:
+def _keys(fix: Fix) -> list[tuple[Owner, str]]:
     kind = "warp" if fix.precaution or fix.kernels or not fix.findings else fix.findings[0].rule
     return [(place, kind) for place in sorted(places_of(fix))]
 

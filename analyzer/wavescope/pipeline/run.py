@@ -13,7 +13,7 @@ from wavescope.discover import discover, read_build
 from wavescope.effort import estimate_effort, judge_routes
 from wavescope.errors import WavescopeError
 from wavescope.facts.collection import collect_facts
-from wavescope.fixes.plan import Plan
+from wavescope.fixes.patch_plan import Plan
 from wavescope.knowledge.rules import load_rule
 from wavescope.knowledge.targets import Target, version_text, within_releases
 from wavescope.model import ANALYSIS_VERSION, Audit, RuleInfo, TargetInfo
@@ -30,7 +30,7 @@ from wavescope.runtime.cache import Cache
 from wavescope.runtime.cores import available_cores
 from wavescope.settings import Settings
 from wavescope.triage.fingerprints import assign_fingerprints
-from wavescope.triage.statements import mark_statement_lines
+from wavescope.triage.statement_lines import mark_statement_lines
 from wavescope.triage.suppressions import apply_suppressions
 from wavescope.version import VERSION
 
@@ -110,28 +110,30 @@ def run_audit(
     if reach:
         kernels = reach.only(kernels)
     effort, kernels = estimate_effort(findings, detected.unchecked, kernels, context)
+    scope = describe_scope(tree.root, settings, "" if path.is_dir() else path.name)
+    ptx, libraries = ptx_inventory(context), library_inventory(context)
+    if reach:
+        scope.functions = sorted(node.id for node in reach.nodes)
+        ptx, libraries = reach.inventory(ptx), reach.inventory(libraries)
     audit = Audit(
         tool_version=VERSION,
         analysis_version=ANALYSIS_VERSION,
         rocm=version_text(settings.rocm),
         targets=[target.id for target in settings.targets],
-        scope=describe_scope(tree.root, settings, "" if path.is_dir() else path.name),
+        scope=scope,
         findings=findings,
         kernels=kernels,
         functions=describe_functions(program, kernels, findings),
         effort=effort,
         routes=judge_routes(findings, kernels, context),
         rates=settings.rates,
-        ptx=ptx_inventory(context),
-        libraries=library_inventory(context),
+        ptx=ptx,
+        libraries=libraries,
         coverage=coverage,
         warnings=[*_version_warnings(settings), *entry_warnings, *suppression_warnings],
         target_info={target.id: _target_info(target) for target in settings.targets},
         rules={rule: _rule_info(rule) for rule in sorted({finding.rule for finding in findings})},
     )
-    if reach:
-        audit.scope.functions = sorted(node.id for node in reach.nodes)
-        reach.trim_inventories(audit)
     cache.trim()
     return on_real_lines(audit, tree)
 

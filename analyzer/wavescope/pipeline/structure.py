@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wavescope.detectors import Context
 from wavescope.detectors.findings import shared_locator
 from wavescope.model import Finding, Function, Kernel
-from wavescope.pipeline.launches import describe_launch
+from wavescope.pipeline.launch_excerpts import describe_launch
 from wavescope.program import Node, Program
 
 

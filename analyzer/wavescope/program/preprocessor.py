@@ -8,10 +8,10 @@ from wavescope.discover.build.macros import Macros
 from wavescope.knowledge.hipify import hipify_table
 from wavescope.knowledge.targets import Version
 from wavescope.program.arms import Arms, Group
-from wavescope.program.assembly import Assembly, ExpandFragment
 from wavescope.program.command_lines import CommandLines
 from wavescope.program.liveness import Script, State, States
 from wavescope.program.source import Node, SourceFile
+from wavescope.program.splicing import Assembly, ExpandFragment
 from wavescope.program.views import NVIDIA_DEVICE, NVIDIA_HOST, Predefined, View, macro_role
 from wavescope.program.visibility import Visibility
 from wavescope.syntax.conditions import UNKNOWN, Truth, parse_integer

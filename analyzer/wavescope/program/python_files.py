@@ -8,8 +8,9 @@ from wavescope.facts.schema import FileFacts, Function
 from wavescope.program.edges import Edge, Edges, LaunchSite
 from wavescope.program.source import Node, Site, SourceFile
 from wavescope.python.parsing import statement_starts
-from wavescope.python.schema import Definition, File, Place, PythonFacts
+from wavescope.python.schema import Definition, File, PythonFacts
 from wavescope.syntax.directives import NO_BRANCH
+from wavescope.syntax.text import Span
 
 _CALL = Edge((NO_BRANCH,), False)
 
@@ -59,10 +60,10 @@ class PythonPart:
         self.facts = facts
         self.files = {path: PythonFile(path, file) for path, file in facts.files.items()}
         self.definitions = {node: each for file in self.files.values() for node, each in file.definitions.items()}
-        self.nodes: Mapping[Place, Node] = {each.name: node for node, each in self.definitions.items()}
+        self.nodes: Mapping[Span, Node] = {each.name: node for node, each in self.definitions.items()}
         self.kernels = [node for node in self.definitions if node.kind == "kernel"]
 
-    def site(self, place: Place) -> Site:
+    def site(self, place: Span) -> Site:
         return Site(self.files[place.path], place.start, place.end, place.role, place.label)
 
     def edges(self) -> Edges:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wavescope import limits
 from wavescope.knowledge.python import python_table
-from wavescope.python.modules import Module, Scope, Site, name_of
+from wavescope.python.modules import Cursor, Module, Scope, name_of
 from wavescope.python.objects import Objects
 from wavescope.python.project import Project
 from wavescope.python.values import (
@@ -32,7 +32,7 @@ _ASKS_ONLY_THE_TYPE = ("isinstance", "issubclass")
 
 
 class Reference(NamedTuple):
-    site: Site
+    site: Cursor
     on: int  # where the name there means the definition
 
 
@@ -40,7 +40,7 @@ class Callers(Objects):
     def __init__(self, project: Project, platforms: Platforms) -> None:
         super().__init__(project, platforms)
         self.launches: dict[Scope, list[Reference]] = {}  # by kernel; each site is the call
-        self.tuners: dict[Scope, list[Site]] = {}  # that are applied by a call
+        self.tuners: dict[Scope, list[Cursor]] = {}  # that are applied by a call
         self.namers = cache(self._namers)
         self._references_in = cache(self._find_references)
         self._caller_levels = 0
@@ -49,7 +49,7 @@ class Callers(Objects):
     def follows(self, function: Scope, parameter: str) -> bool: ...
 
     @abstractmethod
-    def caller_runs(self, call: Site) -> int: ...
+    def caller_runs(self, call: Cursor) -> int: ...
 
     def _namers(self, scope: Scope) -> list[tuple[Module, str]]:
         """The files that may name a definition, each with what it is called there. Tests come last."""
@@ -109,11 +109,11 @@ class Callers(Objects):
             found += only(values, on if agree else on & self.caller_runs(site))
         return union(found) or OPAQUE
 
-    def arguments_at(self, call: Site) -> Arguments:
+    def arguments_at(self, call: Cursor) -> Arguments:
         assert isinstance(call.node, ast.Call)
         return self.arguments(call.node, self.env_at(call))
 
-    def tuning(self, kernel: Scope, decorator: str, parameter: str) -> Iterator[tuple[Site, Values]]:
+    def tuning(self, kernel: Scope, decorator: str, parameter: str) -> Iterator[tuple[Cursor, Values]]:
         for site in (*kernel.decorators, *self.tuners.get(kernel, ())):
             if isinstance(site.node, ast.Call) and decorator in name_of(site.node):
                 yield site, self.arguments_at(site).get(parameter, 0)
@@ -137,7 +137,7 @@ def _identity(values: Values) -> frozenset[object]:
     return frozenset((id(each.value) if isinstance(each.value, Items) else each.value, each.on) for each in values)
 
 
-def is_a_use(site: Site) -> bool:
+def is_a_use(site: Cursor) -> bool:
     """As opposed to an assignment to the name, an annotation or a test of a type."""
     if not isinstance(getattr(site.node, "ctx", None), ast.Load):
         return False

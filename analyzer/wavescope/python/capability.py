@@ -7,7 +7,7 @@ from functools import partial, reduce
 from operator import or_
 from typing import Any
 
-from wavescope.python.modules import Module, Site
+from wavescope.python.modules import Cursor, Module
 from wavescope.python.notes import Notes, place_of
 from wavescope.python.operators import NotPlain, compare, plain
 from wavescope.python.project import Project
@@ -79,7 +79,7 @@ def _is_shared(module: Module, notes: Notes) -> bool:
     return bool(notes.evaluator.home(module).on & notes.evaluator.by_name(module.top).on & notes.platforms.amd)
 
 
-def _note(test: Site, passing: list[tuple[int, int]], notes: Notes) -> None:
+def _note(test: Cursor, passing: list[tuple[int, int]], notes: Notes) -> None:
     module, passed = test.scope.module, reduce(or_, (on for on, _ in passing), 0)
     presence = notes.evaluator.effect(test).within(Presence(passed)) if passed else Presence(0)
     presence = presence.within(notes.evaluator.runs(test.scope)) if presence.on else presence
@@ -89,7 +89,7 @@ def _note(test: Site, passing: list[tuple[int, int]], notes: Notes) -> None:
         use.is_likely = any(word in module.text for word in _NVIDIA_CODE)
 
 
-def _tests(module: Module, names: set[str]) -> Iterator[Site]:
+def _tests(module: Module, names: set[str]) -> Iterator[Cursor]:
     """The comparisons on lines that name the capability, or a variable that was set from it."""
     code = module.code
     words = names.union(_USUAL_NAMES).difference(("self", "_"))
@@ -108,7 +108,7 @@ def _tests(module: Module, names: set[str]) -> Iterator[Site]:
                 yield test
 
 
-def _passed(test: Site, notes: Notes) -> Iterator[tuple[int, int]]:
+def _passed(test: Cursor, notes: Notes) -> Iterator[tuple[int, int]]:
     """The targets that count as the GPU which a comparison asks for, with that GPU's number, such as 90."""
     assert isinstance(test.node, ast.Compare)
     env, operands = notes.evaluator.env_at(test), [test.node.left, *test.node.comparators]

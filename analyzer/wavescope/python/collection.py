@@ -18,9 +18,9 @@ from wavescope.errors import WavescopeError
 from wavescope.knowledge.python import python_table
 from wavescope.knowledge.targets import Target
 from wavescope.model import FileNote
-from wavescope.python import capability, cuda_strings, device, fp8, imports, launches, requirements
+from wavescope.python import capability, cuda_strings, fp8, imports, kernel_calls, launch_arguments, requirements
 from wavescope.python.entries import EntryFinder
-from wavescope.python.files import describe_files
+from wavescope.python.file_outlines import describe_files
 from wavescope.python.kernels import Kernels
 from wavescope.python.modules import Module
 from wavescope.python.notes import Notes, key_of, place_of
@@ -131,7 +131,7 @@ class _Reading:
         facts = PythonFacts(uses=notes.uses, doubts=notes.doubts, read=len(project.modules))
         facts.lines = sum(module.text.count("\n") for module in project.modules)
         for function in self._kernels.functions.values():
-            device.observe_problems(function, notes)
+            kernel_calls.observe_problems(function, notes)
         finder = EntryFinder(notes, self._strings(facts))
         facts.entries = {entry: found for entry in entries if (found := finder.follow(entry))}
         facts.launches = [
@@ -153,18 +153,20 @@ class _Reading:
         self._modules(kernels.launching_modules(), kernels.find_launches)
         kernels.settle()
         functions(kernels.find_other_launches)
-        functions(lambda each: device.observe_function(each, notes))
-        functions(lambda each: launches.observe_tuning(each.scope, notes) if each.language.has_options else None)
-        self._modules(candidates, lambda module: device.observe_module(module, notes))
+        functions(lambda each: kernel_calls.observe_function(each, notes))
+        functions(
+            lambda each: launch_arguments.observe_tuning(each.scope, notes) if each.language.has_options else None
+        )
+        self._modules(candidates, lambda module: kernel_calls.observe_module(module, notes))
         self._each(
             kernels.launches.items(),
             lambda each: each[0].scope.module,
-            lambda each: launches.observe_launch(*each, notes),
+            lambda each: launch_arguments.observe_launch(*each, notes),
         )
         self._modules(
-            self._project.holding(["inline_asm("]), lambda module: device.observe_mlir_assembly(module, notes)
+            self._project.holding(["inline_asm("]), lambda module: kernel_calls.observe_mlir_assembly(module, notes)
         )
-        device.observe_languages(notes)
+        kernel_calls.observe_languages(notes)
 
     def _host_code(self) -> None:
         project, notes, table = self._project, self._notes, python_table()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from wavescope.discover.embedded import KERNEL
-from wavescope.python.modules import Site, name_of
+from wavescope.python.modules import Cursor, name_of
 from wavescope.python.strings import Text, joined, place, written_at
 from wavescope.python.usage import Evaluator
 from wavescope.python.values import Compiled, Env
@@ -29,7 +29,7 @@ class _Differs(Exception):
     """Between the platforms, so that one launch in C++ cannot stand for it."""
 
 
-def launchers(compiling: Site, source: Text, evaluator: Evaluator) -> Iterator[Text]:
+def launchers(compiling: Cursor, source: Text, evaluator: Evaluator) -> Iterator[Text]:
     signatures = {found[1]: found[2] for found in KERNEL.finditer(source) if found[2].count("\0") == 0}
     for call in compiling.scope.module.matches(_CALL) if signatures and "template" not in source else ():
         if isinstance(node := call.node, ast.Call) and len(node.args) + len(node.keywords) > 1:
@@ -42,7 +42,7 @@ def launchers(compiling: Site, source: Text, evaluator: Evaluator) -> Iterator[T
 
 
 class _Launch:
-    def __init__(self, call: Site, evaluator: Evaluator) -> None:
+    def __init__(self, call: Cursor, evaluator: Evaluator) -> None:
         self._call, self._evaluator = call, evaluator
         self._unknown: dict[str, str] = {}  # by their source, the launcher's parameters
 

@@ -10,7 +10,7 @@ from wavescope import limits
 from wavescope.discover.embedded import KERNEL, Embedded
 from wavescope.knowledge.python import Compiler, python_table
 from wavescope.python.cuda_launches import launchers
-from wavescope.python.modules import Module, Site, name_of, targets_of
+from wavescope.python.modules import Cursor, Module, name_of, targets_of
 from wavescope.python.notes import Notes
 from wavescope.python.operators import text_of
 from wavescope.python.strings import HOLE, NOWHERE, Text, file_and_offset, hole, joined, place, written_at
@@ -25,7 +25,7 @@ _GLOBAL = re.compile("__global__")
 
 class Source(NamedTuple):
     text: Text
-    site: Site  # that hands it to a compiler
+    site: Cursor  # that hands it to a compiler
     presence: Presence
     is_launched: bool = False
 
@@ -38,7 +38,7 @@ def compiled_sources(module: Module, notes: Notes) -> Iterator[Source]:
                 yield from _compiled(call, compiler, notes)
 
 
-def _compiled(call: Site, compiler: Compiler, notes: Notes) -> Iterator[Source]:
+def _compiled(call: Cursor, compiler: Compiler, notes: Notes) -> Iterator[Source]:
     given, module = notes.evaluator.arguments_at(call), call.scope.module
     here = place(module.number, call.span[0])
     if compiler.form == "source":
@@ -139,7 +139,7 @@ def _kernel_places(text: Text) -> Iterator[int]:
     return (text.places[found.start()] for found in _GLOBAL.finditer(text))
 
 
-def _grown(literal: Site, notes: Notes) -> Iterator[Text]:
+def _grown(literal: Cursor, notes: Notes) -> Iterator[Text]:
     """What a string becomes where it is joined or filled in."""
     sites = [literal]
     for name in filter(None, map(name_of, targets_of(literal.statement))):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from wavescope.python.kernels import written_sites
-from wavescope.python.modules import Module, Scope, Site
+from wavescope.python.modules import Cursor, Module, Scope
 from wavescope.python.notes import Notes, key_of
 from wavescope.python.schema import Entry
 from wavescope.python.strings import Text
@@ -102,7 +102,7 @@ class EntryFinder:
             yield from ((name, scope) for name in names for scope in functions or _decorated(call))
 
 
-def _decorated(call: Site) -> list[Scope]:
+def _decorated(call: Cursor) -> list[Scope]:
     return [call.scope.children[call.statement]] if call.statement in call.scope.children else []
 
 

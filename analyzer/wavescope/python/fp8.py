@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from wavescope.knowledge.python import python_table
 from wavescope.python.callers import is_a_use
-from wavescope.python.modules import Module, Scope, Site, name_of, targets_of
+from wavescope.python.modules import Cursor, Module, Scope, name_of, targets_of
 from wavescope.python.notes import Notes, place_of
 from wavescope.python.usage import Presence
 from wavescope.python.values import External, Mark, only, where
@@ -39,7 +39,7 @@ def observe_fp8(module: Module, notes: Notes) -> None:
             _against_fnuz("fp8-bits", [site], fnuz, notes)
 
 
-def _matrix_product(call: Site, fnuz: int, notes: Notes) -> None:
+def _matrix_product(call: Cursor, fnuz: int, notes: Notes) -> None:
     given = notes.evaluator.arguments_at(call)
     operands = only((*given.get("input", 0), *given.get("mat2", 1)), fnuz)
     if marked := [each for each in operands if each.mark is Mark.OCP_TENSOR]:
@@ -48,7 +48,7 @@ def _matrix_product(call: Site, fnuz: int, notes: Notes) -> None:
         notes.add("scaled-mm", "torch._scaled_mm", [*types, place_of(call, "use", "multiplied here")], presence, {})
 
 
-def _limits(module: Module) -> Iterator[tuple[Site, Site]]:
+def _limits(module: Module) -> Iterator[tuple[Cursor, Cursor]]:
     """Each 448, with the places in functions where it is used."""
     for literal in module.matches(_OCP_LIMIT) if _OCP_LIMIT.search(module.text) else ():
         yield from [(literal, literal)] if literal.scope.is_function else ()
@@ -57,7 +57,7 @@ def _limits(module: Module) -> Iterator[tuple[Site, Site]]:
             yield from ((literal, each) for each in mentions if each.scope.is_function and is_a_use(each))
 
 
-def _scales(site: Site, notes: Notes) -> bool:
+def _scales(site: Cursor, notes: Notes) -> bool:
     """Whether values are scaled or clamped by it, here or in a kernel that it is passed to. 448 is also a size."""
     for each in site.outward():
         match each.node:
@@ -77,7 +77,7 @@ def _scales(site: Site, notes: Notes) -> bool:
     return False
 
 
-def _against_fnuz(kind: str, sites: list[Site], on: int, notes: Notes) -> None:
+def _against_fnuz(kind: str, sites: list[Cursor], on: int, notes: Notes) -> None:
     """Notes a use if the function, its launchers or its kernels make FNUZ values, and only those."""
     site, kernels = sites[-1], notes.kernels
     launched = kernels.launched_by(site.scope)
@@ -103,7 +103,7 @@ def _against_fnuz(kind: str, sites: list[Site], on: int, notes: Notes) -> None:
         )
 
 
-def _types(scope: Scope, on: int, notes: Notes) -> Iterator[tuple[Site, int, bool]]:
+def _types(scope: Scope, on: int, notes: Notes) -> Iterator[tuple[Cursor, int, bool]]:
     """The E4M3 types that a function makes values of, each with where, and whether it is FNUZ."""
     table = python_table()
     for site in scope.module.matches(_NAMES_A_TYPE, scope):

@@ -4,7 +4,7 @@ import ast
 import re
 
 from wavescope.knowledge.python import package_named, python_table
-from wavescope.python.modules import Module, Site
+from wavescope.python.modules import Cursor, Module
 from wavescope.python.notes import Notes, place_of
 from wavescope.python.usage import Presence
 
@@ -14,7 +14,7 @@ _LATE_IMPORT = re.compile(r"""import_module\(["']([\w.]+)["']\)""")
 def observe_imports(module: Module, notes: Notes) -> None:
     """One use for each package and each way in which it is guarded."""
     evaluator, table = notes.evaluator, python_table()
-    groups: dict[tuple[str, int], tuple[Presence, list[Site]]] = {}
+    groups: dict[tuple[str, int], tuple[Presence, list[Cursor]]] = {}
     wanted = {
         (x.offset, package.id) for x in evaluator.project.imports_of(module)[1] if (package := table.package_of(x.name))
     }

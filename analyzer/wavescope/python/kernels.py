@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from wavescope.knowledge.python import Language, python_table
 from wavescope.python.callers import Reference
-from wavescope.python.modules import Module, Scope, Site, name_of, targets_of
+from wavescope.python.modules import Cursor, Module, Scope, name_of, targets_of
 from wavescope.python.usage import Evaluator
 from wavescope.python.values import Alternative, Defined, External, Values, names_of, only, union
 from wavescope.syntax.words import find_word, split_words
@@ -41,7 +41,7 @@ class Kernels:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator, self._table = evaluator, python_table()
         self.functions: dict[Scope, DeviceFunction] = {}
-        self.launches: dict[Site, list[Scope]] = {}
+        self.launches: dict[Cursor, list[Scope]] = {}
         self.chosen: dict[tuple[ast.stmt, Scope], int] = {}  # where a launch means this one of its kernels
         self._launched: dict[Scope | None, list[Scope]] = {}
         self._global_meanings: dict[tuple[Module, str], Values] = {}
@@ -64,7 +64,7 @@ class Kernels:
                 if isinstance(value, Defined):
                     self._evaluator.tuners.setdefault(value.scope, []).append(site)
 
-    def _decorated(self, decorator: Site, scope: Scope) -> DeviceFunction | None:
+    def _decorated(self, decorator: Cursor, scope: Scope) -> DeviceFunction | None:
         call = decorator.node if isinstance(decorator.node, ast.Call) else None
         callee = decorator.down(call.func) if call else decorator
         if not _MARKS_DEVICE_CODE.search(name_of(callee.node)):
@@ -83,7 +83,7 @@ class Kernels:
                 return DeviceFunction(scope, language, None if language.by_use else True)
         return None
 
-    def _wrapped(self, decorator: Site) -> Iterator[str]:
+    def _wrapped(self, decorator: Cursor) -> Iterator[str]:
         """The libraries' decorators that a project's own one applies."""
         for value, *_ in self._evaluator.value_at(decorator):
             if isinstance(value, Defined) and "jit" in value.scope.name:
@@ -153,7 +153,7 @@ class Kernels:
                     self._evaluator.launches.setdefault(scope, []).append(reference)
                     self.chosen[site.statement, scope] = reference.on
 
-    def _possible_launches(self, module: Module) -> Iterator[tuple[Site, ast.expr]]:
+    def _possible_launches(self, module: Module) -> Iterator[tuple[Cursor, ast.expr]]:
         """`kernel[grid](...)`, `kernel.run(...)`, and the calls of a `kernel[grid]` that was put aside."""
         for site in (*module.matches(_CALL_OF_AN_ITEM), *module.matches(_RUN)):
             match site.node:
@@ -189,7 +189,7 @@ class Kernels:
                         self.functions[kernel].callees[handed] = None
                         self.functions[kernel].handed.add(handed)
 
-    def _helper_named(self, argument: ast.expr, launch: Site) -> Scope | None:
+    def _helper_named(self, argument: ast.expr, launch: Cursor) -> Scope | None:
         """An activation or the like, which the kernel is given to call."""
         if not isinstance(argument, ast.Name) or (argument.id in launch.scope.writers and launch.scope.parent):
             return None
@@ -207,7 +207,7 @@ class Kernels:
     def launched_by(self, function: Scope | None) -> list[Scope]:
         return self._launched.get(function, [])
 
-    def _add_launch(self, site: Site, kernels: list[Scope]) -> None:
+    def _add_launch(self, site: Cursor, kernels: list[Scope]) -> None:
         self.launches.setdefault(site, []).extend(kernels)
         self._launched.setdefault(site.scope, []).extend(kernels)
 
@@ -221,7 +221,7 @@ class Kernels:
         return order
 
 
-def written_sites(scope: Scope, written: str) -> Iterator[Site]:
+def written_sites(scope: Scope, written: str) -> Iterator[Cursor]:
     """Where a dotted name stands in a function's body."""
     module, written = scope.module, written.rstrip(".")
     for offset in find_word(module.code, written, scope.body_start, scope.span[1]):

@@ -95,18 +95,18 @@ class Module:
     def source(self, node: ast.AST) -> str:
         return self.text[slice(*self.span(node))]
 
-    def mentions(self, word: str, within: "Scope | None" = None) -> Iterator["Site"]:
+    def mentions(self, word: str, within: "Scope | None" = None) -> Iterator["Cursor"]:
         """Where a word stands as a name, an attribute, a keyword or an imported name."""
         for offset in find_word(self.code, word, *within.span if within else ()):
             if (site := self.site_at(offset)) and _spells(site.node, word):
                 yield site
 
-    def matches(self, pattern: re.Pattern[str], within: "Scope | None" = None) -> Iterator["Site"]:
+    def matches(self, pattern: re.Pattern[str], within: "Scope | None" = None) -> Iterator["Cursor"]:
         """The innermost expression at the end of each match in the code."""
         found = pattern.finditer(self.code, *within.span if within else ())
         return filter(None, (self.site_at(match.end() - 1) for match in found))
 
-    def site_at(self, offset: int) -> "Site | None":
+    def site_at(self, offset: int) -> "Cursor | None":
         scope, block, statement = self.top, self.top.body, None
         while inner := self._holding(block, offset):
             if statement and isinstance(statement, Definition):
@@ -119,7 +119,7 @@ class Module:
         path: list[ast.AST] = [statement] if statement else []
         while path and (child := next((each for each in _parts(path[-1]) if self._holds(each, offset)), None)):
             path.append(child)
-        return Site(scope, statement, tuple(path[1:])) if statement else None
+        return Cursor(scope, statement, tuple(path[1:])) if statement else None
 
     def _holding(self, block: Block, offset: int) -> ast.stmt | None:
         after = bisect_right(block, offset, key=self.start)
@@ -170,12 +170,12 @@ class Scope:
         return next(find_word(self.module.code, self.name, self.module.span(self.node)[0]), self.span[0])
 
     @property
-    def definition(self) -> "Site":
+    def definition(self) -> "Cursor":
         assert self.parent and not isinstance(self.node, ast.Module)
-        return Site(self.parent, self.node, ())
+        return Cursor(self.parent, self.node, ())
 
     @property
-    def decorators(self) -> list["Site"]:
+    def decorators(self) -> list["Cursor"]:
         return [] if isinstance(self.node, ast.Module) else list(map(self.definition.down, self.node.decorator_list))
 
     @cached_property
@@ -240,7 +240,7 @@ class Scope:
         yield from self.parent.enclosing() if self.parent else ()
 
 
-class Site(NamedTuple):
+class Cursor(NamedTuple):
     """A statement, or an expression in it with those around that, outermost first."""
 
     scope: Scope
@@ -252,21 +252,21 @@ class Site(NamedTuple):
         return self.path[-1] if self.path else self.statement
 
     @property
-    def up(self) -> "Site":
-        return Site(self.scope, self.statement, self.path[:-1])
+    def up(self) -> "Cursor":
+        return Cursor(self.scope, self.statement, self.path[:-1])
 
-    def down(self, child: ast.AST) -> "Site":
-        return Site(self.scope, self.statement, (*self.path, child))
+    def down(self, child: ast.AST) -> "Cursor":
+        return Cursor(self.scope, self.statement, (*self.path, child))
 
     @property
     def span(self) -> tuple[int, int]:
         return self.scope.module.span(self.node)
 
-    def outward(self) -> Iterator["Site"]:
+    def outward(self) -> Iterator["Cursor"]:
         """Itself and the expressions around it."""
-        return (Site(self.scope, self.statement, self.path[:end]) for end in range(len(self.path), 0, -1))
+        return (Cursor(self.scope, self.statement, self.path[:end]) for end in range(len(self.path), 0, -1))
 
-    def call(self) -> "Site | None":
+    def call(self) -> "Cursor | None":
         """The call that has this as its function."""
         around = self.up.node
         return self.up if isinstance(around, ast.Call) and around.func is self.node else None

@@ -5,22 +5,23 @@ from collections.abc import Iterable
 
 from wavescope.model import GapKind, Role
 from wavescope.python.kernels import Kernels
-from wavescope.python.modules import Scope, Site
-from wavescope.python.schema import Doubt, Place, Use, UseKind
+from wavescope.python.modules import Cursor, Scope
+from wavescope.python.schema import Doubt, Use, UseKind
 from wavescope.python.usage import Evaluator, Presence
 from wavescope.python.values import Origin
+from wavescope.syntax.text import Span
 
 
-def place_of(at: Site | Origin, role: Role = "edit", label: str = "") -> Place:
-    module = at.scope.module if isinstance(at, Site) else at.module
-    return Place(module.path, *module.span(at.node), role, label)
+def place_of(at: Cursor | Origin, role: Role = "edit", label: str = "") -> Span:
+    module = at.scope.module if isinstance(at, Cursor) else at.module
+    return Span(module.path, *module.span(at.node), role, label)
 
 
-def key_of(scope: Scope) -> Place:
-    return Place(scope.module.path, scope.name_start, scope.name_start + len(scope.name))
+def key_of(scope: Scope) -> Span:
+    return Span(scope.module.path, scope.name_start, scope.name_start + len(scope.name))
 
 
-def keyword_or_call(call: Site, name: str) -> Site:
+def keyword_or_call(call: Cursor, name: str) -> Cursor:
     assert isinstance(call.node, ast.Call)
     return next((call.down(each) for each in call.node.keywords if each.arg == name), call)
 
@@ -35,7 +36,7 @@ class Notes:
         return [target.id for target, bits in self.platforms.targets.items() if bits & on]
 
     def add(
-        self, kind: UseKind, name: str, places: Iterable[Place], presence: Presence, kernels: dict[Scope, int]
+        self, kind: UseKind, name: str, places: Iterable[Span], presence: Presence, kernels: dict[Scope, int]
     ) -> Use:
         sure = self.targets(presence.on & ~self.platforms.maybe)
         use = Use(
@@ -50,7 +51,7 @@ class Notes:
         self.uses.append(use)
         return use
 
-    def add_in_device_code(self, kind: UseKind, name: str, site: Site, on: int, *more: Place) -> Use:
+    def add_in_device_code(self, kind: UseKind, name: str, site: Cursor, on: int, *more: Span) -> Use:
         """`on` is where the value at fault occurs there."""
         evaluator = self.evaluator
         local = evaluator.home(site.scope.module).within(evaluator.only_on(on, "AMD GPUs get another value here"))
@@ -75,6 +76,6 @@ class Notes:
         kernels = (scope for scope in seen if scope in functions and functions[scope].is_kernel)
         return {each: seen[each] & self.platforms.amd and seen[each] & self.evaluator.runs(each).on for each in kernels}
 
-    def doubt(self, kind: GapKind, site: Site, reason: str) -> None:
+    def doubt(self, kind: GapKind, site: Cursor, reason: str) -> None:
         if self.evaluator.presence(site).on & self.platforms.amd:
             self.doubts.append(Doubt(kind, place_of(site), reason))

@@ -9,7 +9,7 @@ from functools import cache
 from wavescope import limits
 from wavescope.knowledge.python import python_table
 from wavescope.python.expressions import Expressions
-from wavescope.python.modules import Module, Scope, Site, bound_name, name_of
+from wavescope.python.modules import Cursor, Module, Scope, bound_name, name_of
 from wavescope.python.project import Project
 from wavescope.python.strings import Text
 from wavescope.python.values import (
@@ -366,7 +366,7 @@ class Objects(Expressions):
                 found += only(self.evaluate(statement.value, Env(frame, statement)), on)
         return union(found) or OPAQUE
 
-    def env_at(self, site: Site) -> Env:
+    def env_at(self, site: Cursor) -> Env:
         """For all calls of its function, and all turns of the comprehensions around it."""
         env = Env(self.frame_of(site.scope), site.statement)
         for node in site.path[:-1]:
@@ -376,7 +376,7 @@ class Objects(Expressions):
                 env = env.binding(self.turn_values(loop, env))
         return env
 
-    def value_at(self, site: Site) -> Values:
+    def value_at(self, site: Cursor) -> Values:
         return self.evaluate(site.node, self.env_at(site))
 
 
@@ -384,7 +384,7 @@ def takes_receiver(function: Scope) -> bool:
     return function.is_method and function.parameter_names[:1] in (["self"], ["cls"], ["ctx"])
 
 
-def _written(decorator: Site) -> str:
+def _written(decorator: Cursor) -> str:
     return name_of(decorator.node)
 
 

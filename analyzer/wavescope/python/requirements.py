@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterator
 from wavescope.knowledge.python import Package, python_table
 from wavescope.python.modules import Module
 from wavescope.python.notes import Notes
-from wavescope.python.schema import Place
 from wavescope.python.strings import Text, file_and_offset
 from wavescope.python.usage import Presence
 from wavescope.python.values import Alternative, Entries, Values, elements, only
+from wavescope.syntax.text import Span
 
 _LINE = re.compile(r"^[ \t]*+([^#\s]++(?:[ \t]++[^#\s\\]++)*+)", re.MULTILINE)
 _TOML_TOKEN = re.compile(
@@ -34,13 +34,13 @@ def observe_list(path: str, text: str, lists: Collection[str], notes: Notes) -> 
             _add(
                 package,
                 requirement,
-                Place(path, *span),
+                Span(path, *span),
                 Presence(notes.platforms.nvidia, guard) if guard else None,
                 notes,
             )
 
 
-def _add(package: Package, requirement: str, place: Place, presence: Presence | None, notes: Notes) -> None:
+def _add(package: Package, requirement: str, place: Span, presence: Presence | None, notes: Notes) -> None:
     use = notes.add("requirement", package.id, [place], presence or Presence(notes.platforms.all), {})
     use.detail = requirement.partition(";")[0].strip()
 
@@ -84,7 +84,7 @@ def observe_setup(module: Module, notes: Notes) -> None:
                 if number == module.number:
                     on = notes.platforms.nvidia if guard else each.on & evaluator.condition(call).on
                     presence = Presence(on, guard or "asked for only where NVIDIA's toolkit is found")
-                    _add(package, each.value, Place(module.path, start, start + len(each.value)), presence, notes)
+                    _add(package, each.value, Span(module.path, start, start + len(each.value)), presence, notes)
 
 
 def _extras(groups: Values) -> Iterator[Alternative]:

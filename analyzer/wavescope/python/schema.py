@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from wavescope.discover.embedded import Embedded
 from wavescope.facts.schema import Comment
-from wavescope.model import FileNote, FunctionKind, GapKind, Role
+from wavescope.model import FileNote, FunctionKind, GapKind
+from wavescope.syntax.text import Span
 
 UseKind = Literal[
     "name",  # of a library's function or type, in device code
@@ -30,31 +31,23 @@ UseKind = Literal[
 ]
 
 
-class Place(Struct, array_like=True, frozen=True):
-    path: str
-    start: int
-    end: int
-    role: Role = "edit"
-    label: str = ""
-
-
 class Definition(Struct, kw_only=True):
     """A kernel, a helper, or a host function that launches a kernel or holds a use. Its name's place is its key."""
 
-    name: Place
+    name: Span
     scope: str
     kind: FunctionKind
     language: str = ""
     start: int
     body_start: int
     end: int
-    calls: list[Place] = []
+    calls: list[Span] = []
     left_out: dict[str, str] = {}  # by target, the guard that keeps this kernel and its faults from it
 
 
 class Launch(Struct, array_like=True):
-    place: Place
-    kernels: list[Place]
+    place: Span
+    kernels: list[Span]
 
 
 class Use(Struct, kw_only=True):
@@ -64,19 +57,19 @@ class Use(Struct, kw_only=True):
     name: str
     detail: str = ""
     number: int = 0
-    places: list[Place]
+    places: list[Span]
     sure: list[str] = []
     doubtful: list[str] = []  # behind a condition that reads like a guard, but could not be followed
     guard: str = ""  # that condition, or what keeps the other targets away
     is_likely: bool = True  # as opposed to merely possible
-    kernels: list[tuple[Place, list[str]]] = []  # each with the targets on which it comes to this
+    kernels: list[tuple[Span, list[str]]] = []  # each with the targets on which it comes to this
 
 
 class Doubt(Struct, array_like=True):
     """What was not checked."""
 
     kind: GapKind
-    place: Place
+    place: Span
     reason: str
 
 
@@ -91,7 +84,7 @@ class File(Struct, kw_only=True):
 class Entry(Struct, kw_only=True):
     """What a Python function or class that `--entry` names leads to."""
 
-    functions: list[Place] = []
+    functions: list[Span] = []
     modules: list[str] = []
     ops: list[str] = []  # of C++, as `namespace::name` or bare
     sources: list[str] = []  # the paths of `Embedded`s

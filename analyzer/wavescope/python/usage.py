@@ -11,7 +11,7 @@ from wavescope import limits
 from wavescope.knowledge.python import python_table
 from wavescope.python.callers import Callers, Reference, is_a_use
 from wavescope.python.expressions import reads_like_a_guard
-from wavescope.python.modules import Block, Module, Scope, Site, name_of, targets_of, variable_of
+from wavescope.python.modules import Block, Cursor, Module, Scope, name_of, targets_of, variable_of
 from wavescope.python.operators import item_of, truth
 from wavescope.python.project import Project
 from wavescope.python.values import (
@@ -49,7 +49,7 @@ class Usage(Callers):
         self._guards: dict[ast.expr, bool] = {}
         self._runs: dict[Scope, Presence] = {}
 
-    def caller_runs(self, call: Site) -> int:
+    def caller_runs(self, call: Cursor) -> int:
         return self.condition(call).on
 
     def follows(self, function: Scope, parameter: str) -> bool:
@@ -76,13 +76,13 @@ class Usage(Callers):
     def only_on(self, on: int, reason: str) -> Presence:
         return Presence(on, reason if ~on & self.platforms.amd else "")
 
-    def presence(self, site: Site) -> Presence:
+    def presence(self, site: Cursor) -> Presence:
         """Where a place may run."""
         found = self.home(site.scope.module)
         found = found.within(self.condition(site)) if found.on & self.platforms.amd else found
         return found.within(self.runs(site.scope)) if found.on & self.platforms.amd else found
 
-    def condition(self, site: Site) -> Presence:
+    def condition(self, site: Cursor) -> Presence:
         """Where a run of its scope comes to a place. A guard that only leads to an error is none."""
         on, guard, module = EVERYWHERE, "", site.scope.module
         for node, allowed in self._conditions(site):
@@ -94,7 +94,7 @@ class Usage(Callers):
                 break
         return Presence(on, guard)
 
-    def _conditions(self, site: Site) -> Iterator[tuple[ast.AST, int]]:
+    def _conditions(self, site: Cursor) -> Iterator[tuple[ast.AST, int]]:
         frame = self.frame_of(site.scope)
         for statement in reversed(list(site.scope.outward(site.statement))):
             parent, block, _ = site.scope.positions[statement]
@@ -143,7 +143,7 @@ class Usage(Callers):
                 break
         return 0
 
-    def effect(self, site: Site, hops: int = 2) -> Presence:
+    def effect(self, site: Cursor, hops: int = 2) -> Presence:
         """Where the value at a place can decide anything: `capability >= 9 and not is_hip()` does not on AMD."""
         found = self.condition(site)
         found = found._replace(on=found.on & self.reaches(site.statement, self.frame_of(site.scope)))
@@ -301,7 +301,7 @@ class Evaluator(Usage):
         self.usage = Usage(project, platforms)
         self.launches, self.tuners, self.namers = self.usage.launches, self.usage.tuners, self.usage.namers
 
-    def caller_runs(self, call: Site) -> int:
+    def caller_runs(self, call: Cursor) -> int:
         return self.usage.presence(call).on
 
     def follows(self, function: Scope, parameter: str) -> bool:

@@ -7,16 +7,22 @@ from itertools import accumulate
 
 from msgspec import Struct
 
+from wavescope.model import Role
+
 
 def line_starts(string: str) -> Sequence[int]:
     """And where one more line would start."""
     return array("I", accumulate([len(line) + 1 for line in string.split("\n")], initial=0))
 
 
-class Span(Struct, frozen=True, gc=False):
+class Span(Struct, array_like=True, frozen=True, gc=False):
+    """A range of a file's text. Once the files are linked it becomes a `Site`, which holds the file itself."""
+
     path: str
     start: int
     end: int
+    role: Role = "edit"
+    label: str = ""
 
 
 class _Origin(Struct, frozen=True, gc=False):

@@ -8,10 +8,10 @@ from wavescope.model import CONFIDENCES, IMPACTS, Audit, Comparison, Finding, Lo
 from wavescope.triage.changes import ChangedLines
 from wavescope.triage.fingerprints import part_fingerprint, with_fingerprints_renamed
 from wavescope.triage.guards import is_guarded_out
-from wavescope.triage.matching import Site, Sites, fault_locations, is_live, names_a_number, pair_sites
+from wavescope.triage.matching import Flagged, FlaggedIndex, fault_locations, is_live, names_a_number, pair_sites
+from wavescope.triage.new_callers import KernelHistory
 from wavescope.triage.other_analysis import OtherAnalysis
-from wavescope.triage.reach import KernelHistory
-from wavescope.triage.scope import SharedScope
+from wavescope.triage.overlap import SharedScope
 from wavescope.triage.totals import effort_changes
 from wavescope.triage.worktree import WorkTree
 
@@ -53,7 +53,7 @@ def compare(
 class _Judge:
     def __init__(self, audit: Audit, earlier: Audit, changes: ChangedLines | None) -> None:
         self._audit, self._earlier, self._changes = audit, earlier, changes
-        self._sites, self._earlier_sites = Sites(audit), Sites(earlier)
+        self._sites, self._earlier_sites = FlaggedIndex(audit), FlaggedIndex(earlier)
         self._other = OtherAnalysis(audit, earlier)
         self.kernels = KernelHistory(audit, earlier, changes)
         # Of identical statements, the one on a changed line is to be left over as the new one.
@@ -116,7 +116,7 @@ class _Judge:
         return lines is not None and any(line in lines for line in range(location.line, location.end_line + 1))
 
 
-def _predecessors(site: Site) -> list[Finding]:
+def _predecessors(site: Flagged) -> list[Finding]:
     return [finding for finding in site.twin.findings if is_live(finding)] if site.twin else []
 
 

@@ -26,7 +26,7 @@ _MAX_CANDIDATES = 20  # compared with one edited statement, which keeps the sear
 
 
 @dataclass(eq=False)
-class Site:
+class Flagged:
     """A statement that one rule, or its siblings, object to, with every finding that lists it."""
 
     rule: str
@@ -35,7 +35,7 @@ class Site:
     function: str
     statement: str
     findings: list[Finding] = field(default_factory=list)
-    twin: "Site | None" = None  # the same statement in the other audit
+    twin: "Flagged | None" = None  # the same statement in the other audit
 
     @property
     def path(self) -> str:
@@ -60,23 +60,23 @@ class Site:
         return any(is_live(finding) for finding in self.findings)
 
 
-class Sites:
+class FlaggedIndex:
     """The sites of one audit."""
 
     def __init__(self, audit: Audit) -> None:
-        self._by_place: dict[Hashable, Site] = {}
+        self._by_place: dict[Hashable, Flagged] = {}
         for finding in audit.findings:
             for location in fault_locations(finding):
                 place = _place(finding, location)
                 if place not in self._by_place:
                     identity = function_name(location.function), location.digest
-                    self._by_place[place] = Site(rule_family(finding.rule), finding.subject, location, *identity)
+                    self._by_place[place] = Flagged(rule_family(finding.rule), finding.subject, location, *identity)
                 self._by_place[place].findings.append(finding)
 
-    def at(self, finding: Finding, location: Location) -> Site:
+    def at(self, finding: Finding, location: Location) -> Flagged:
         return self._by_place[_place(finding, location)]
 
-    def in_source_order(self) -> list[Site]:
+    def in_source_order(self) -> list[Flagged]:
         return sorted(self._by_place.values(), key=lambda site: (site.path, site.location.line, site.location.column))
 
 
@@ -112,7 +112,7 @@ def statement_place(location: Location) -> Hashable:
     return location.path, location.statement_line or location.line, location.digest
 
 
-def pair_sites(current: list[Site], earlier: list[Site], functions_now: set[str]) -> None:
+def pair_sites(current: list[Flagged], earlier: list[Flagged], functions_now: set[str]) -> None:
     """Set `twin` on both sides, surest evidence first. Among equals, the first of `current` are paired."""
     _pair(current, earlier, lambda site: (site.subject, site.path, site.function, site.statement, site.live))
     _pair(current, earlier, lambda site: (site.path, site.function, site.statement))
@@ -130,9 +130,9 @@ def pair_sites(current: list[Site], earlier: list[Site], functions_now: set[str]
     _pair_split_lines(current, all_earlier)
 
 
-def _pair_split_lines(current: list[Site], earlier: list[Site]) -> None:
+def _pair_split_lines(current: list[Flagged], earlier: list[Flagged]) -> None:
     """A finding lists a line once, so a line that is split, such as a loop and its body, becomes several sites."""
-    unclaimed: dict[Hashable, dict[Site, str]] = defaultdict(dict)  # the text of earlier lines, by today's function
+    unclaimed: dict[Hashable, dict[Flagged, str]] = defaultdict(dict)  # the text of earlier lines, by today's function
     for old in earlier:
         if twin := old.twin:
             rest = old.bare_line.replace(twin.bare_line[:_OPENING_CHARACTERS], " ", 1)
@@ -147,28 +147,28 @@ def _pair_split_lines(current: list[Site], earlier: list[Site]) -> None:
                 break
 
 
-def _first(site: Site, candidates: deque[Site]) -> Site | None:
+def _first(site: Flagged, candidates: deque[Flagged]) -> Flagged | None:
     return candidates[0]
 
 
-def _most_alike(site: Site, candidates: deque[Site]) -> Site | None:
+def _most_alike(site: Flagged, candidates: deque[Flagged]) -> Flagged | None:
     best = max(islice(candidates, _MAX_CANDIDATES), key=lambda candidate: _likeness(site, candidate))
     return best if _likeness(site, best) >= _MIN_LIKENESS else None
 
 
-def _likeness(one: Site, other: Site) -> float:
+def _likeness(one: Flagged, other: Flagged) -> float:
     shorter, longer = sorted((one.bare_line, other.bare_line), key=len)
     rewrapped = _MIN_LIKENESS if shorter and shorter in longer else 0
     return max(rewrapped, SequenceMatcher(None, one.tokens, other.tokens).ratio())
 
 
 def _pair(
-    current: Iterable[Site],
-    earlier: Iterable[Site],
-    key: Callable[[Site], Hashable],
-    choose: Callable[[Site, deque[Site]], Site | None] = _first,
+    current: Iterable[Flagged],
+    earlier: Iterable[Flagged],
+    key: Callable[[Flagged], Hashable],
+    choose: Callable[[Flagged, deque[Flagged]], Flagged | None] = _first,
 ) -> None:
-    unpaired: dict[Hashable, deque[Site]] = defaultdict(deque)
+    unpaired: dict[Hashable, deque[Flagged]] = defaultdict(deque)
     for site in earlier:
         if not site.twin:
             unpaired[site.rule, key(site)].append(site)

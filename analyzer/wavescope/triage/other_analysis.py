@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator
 from wavescope.model import Audit, Finding, Kernel, Location
 from wavescope.triage.fingerprints import function_name
 from wavescope.triage.matching import fault_locations, is_live, rule_family, statement_place
-from wavescope.triage.reach import walk
+from wavescope.triage.new_callers import walk
 
 
 class OtherAnalysis:

@@ -3,7 +3,7 @@
 from wavescope.effort.waiting import places_to_edit
 from wavescope.knowledge.effort import effort_model
 from wavescope.model import Audit, EffortChange, open_findings
-from wavescope.triage.scope import SharedScope
+from wavescope.triage.overlap import SharedScope
 
 
 def effort_changes(audit: Audit, scope: SharedScope) -> dict[str, EffortChange]:

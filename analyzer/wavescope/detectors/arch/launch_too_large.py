@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wavescope.detectors.arch.configurations import configurations
 from wavescope.detectors.detection import Detection
 from wavescope.detectors.emulation.case import Case, Observation, observe
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.detectors.reading import Build, for_each_build
 from wavescope.knowledge.toolkit import toolkit
 from wavescope.program import Node

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wavescope.detectors.arch import fragments
+from wavescope.detectors.arch import arm_code
 from wavescope.detectors.arch.version_tests import VersionTest, groups_of
 from wavescope.knowledge.targets import Target
 from wavescope.model import Confidence, Impact
@@ -111,23 +111,23 @@ class OtherBranch:
             # Host code that only nvcc's build lacks handles an error, and refuses no GPU or toolkit.
             is_refusal = differs and (owner.runs_on_device or self._macro != "__NVCC__")
             return TRAP if is_refusal or self._work(lost) else None
-        if effect is Effect.WORK or (effect is Effect.NOTHING and fragments.computed(taken) & fragments.names(lost)):
+        if effect is Effect.WORK or (effect is Effect.NOTHING and arm_code.computed(taken) & arm_code.names(lost)):
             return self._both_work(taken, lost, owner) if differs and self._work(lost) else None
         if not self._work(lost):
-            return CUT_SHORT if differs and owner.kind == "kernel" and fragments.returns([taken]) else None
+            return CUT_SHORT if differs and owner.kind == "kernel" and arm_code.returns([taken]) else None
         whole = self._effects.body(owner, self._amd)
-        if fragments.answers(whole, owner):
+        if arm_code.answers(whole, owner):
             return None
         remains = self._effects.of(whole)
         if remains is not Effect.WORK:
             return TRAP if remains is Effect.TRAPS else EMPTIED
-        if not differs or fragments.returns(lost) or fragments.ends_in_else(lost):  # a fast path before the general one
+        if not differs or arm_code.returns(lost) or arm_code.ends_in_else(lost):  # a fast path before the general one
             return FALLBACK if differs and owner.runs_on_device else None
         if owner.runs_on_device and self._loses_asm(lost, whole):
             return UNSET
         if effect is Effect.RETURNS:
             return CUT_SHORT
-        is_needed = owner.runs_on_device and self._taken is None and not fragments.has_default_case(lost, whole)
+        is_needed = owner.runs_on_device and self._taken is None and not arm_code.has_default_case(lost, whole)
         return PART_DROPPED if is_needed and not self._has_older_path() else PERHAPS_DROPPED
 
     def _has_older_path(self) -> bool:
@@ -145,13 +145,13 @@ class OtherBranch:
     def _loses_asm(self, lost: Sequence[Scope], whole: Scope) -> bool:
         """Not if its outputs are worked out in another way, in any other part of the function."""
         work = (each for code in lost for each in self._effects.work_in(code))
-        unset = any(type(each) is ir.Asm and not fragments.has_defaults(each, whole) for each in work)
+        unset = any(type(each) is ir.Asm and not arm_code.has_defaults(each, whole) for each in work)
         return unset and not self._has_own_work()
 
     def loses_a_result(self) -> bool:
         """Whether the dropped code stores something, and the function has nothing for the target alone."""
         work = (each for code in self._lost_code() for each in self._effects.work_in(code))
-        return any(map(fragments.is_store, work)) and not self._has_own_work()
+        return any(map(arm_code.is_store, work)) and not self._has_own_work()
 
     def _has_own_work(self) -> bool:
         owner, branches = self._owner, enumerate(self._file.facts.branches)
@@ -159,7 +159,7 @@ class OtherBranch:
         own = [
             self._code(arm, self._amd) for arm in arms if self._state(arm, self._amd) > self._state(arm, self._nvidia)
         ]
-        return self._work(own) or any(map(fragments.computed, own))
+        return self._work(own) or any(map(arm_code.computed, own))
 
     def _lost_code(self) -> list[Scope]:
         """What a recent NVIDIA GPU runs and the target does not; or else what any other does."""
@@ -173,9 +173,9 @@ class OtherBranch:
         serves_both = owner.facts.is_host_too or owner.kind == "macro"
         if serves_both and self._taken == self._arm_taken(NVIDIA_HOST):
             flow = self._flow
-            if fragments.is_parallel(lost, flow) and not fragments.is_parallel([taken], flow):
+            if arm_code.is_parallel(lost, flow) and not arm_code.is_parallel([taken], flow):
                 return HOST_PATH
-            if fragments.uses_device_memory(lost, flow) and not fragments.uses_device_memory([taken], flow):
+            if arm_code.uses_device_memory(lost, flow) and not arm_code.uses_device_memory([taken], flow):
                 return HOST_PATH._replace(confidence="medium")
         return FALLBACK if owner.runs_on_device else None
 
@@ -193,7 +193,7 @@ class OtherBranch:
         """Whether a macro sets variables for a sibling whose stand-in does the work without them."""
         if macro.kind != "macro":
             return False
-        assigned = fragments.assigned(self._effects.body(macro, self._nvidia))
+        assigned = arm_code.assigned(self._effects.body(macro, self._nvidia))
         pairs = ((each, stand_ins[each.name]) for each in lost if each.kind == "macro" and each.name in stand_ins)
         return any(
             assigned & (sibling.names - other.names) and self._work([self._effects.body(other, self._amd)])
@@ -216,8 +216,8 @@ class OtherBranch:
         if effect is Effect.WORK:
             return self._both_work(taken, lost, stand_in) if self._taken != self._usual else None
         if node.kind == "macro":
-            return EMPTIED._replace(confidence="medium") if fragments.is_parallel(lost, self._flow) else None
-        return None if fragments.answers(taken, stand_in) else EMPTIED
+            return EMPTIED._replace(confidence="medium") if arm_code.is_parallel(lost, self._flow) else None
+        return None if arm_code.answers(taken, stand_in) else EMPTIED
 
     def _without_stand_in(self, node: Node) -> Outcome | None:
         program, target = self._program, self._target

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import prod
 
 from wavescope.detectors.emulation.case import Case, Observation, observe
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.lanes.marks import NVIDIA_WIDTH
 
 RULE = "arch/partial-wave-block"

@@ -7,7 +7,7 @@ from functools import cache, partial
 from wavescope.detectors.arch.configurations import configurations
 from wavescope.detectors.detection import Context, Detection, detector
 from wavescope.detectors.emulation.case import Case, Observation, observe
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.detectors.emulation.units import emulate_files
 from wavescope.detectors.reading import Build, merged
 from wavescope.interp.values import UNCERTAIN, Value
@@ -58,7 +58,7 @@ def shared_memory_limit(case: Case) -> Iterator[Observation]:
 def size_kept_in_a_field(context: Context) -> Iterator[Detection]:
     """The runs do not know what an object holds that was filled in before its launcher is called."""
     runs = (found for result in context.shared(emulate_files) for found in result.observations.values())
-    spots = [spot for found in runs for each in found if each.rule == RULE for spot in each.spots]
+    spots = [spot for found in runs for each in found if each.rule == RULE for spot in each.spans]
     known = {(spot.path, context.program.by_path[spot.path].line_of(spot.start)) for spot in spots}
     for each in merged(_sizes_in_fields, context):
         each.sites = [site for site in each.sites if site.role == "edit" or (site.file.path, site.line) not in known]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from wavescope.detectors.arch.fragments import assigned
+from wavescope.detectors.arch.arm_code import assigned
 from wavescope.detectors.arch.other_branch import EMPTIED, PART_DROPPED, TRAP, UNSET, OtherBranch, Outcome
 from wavescope.detectors.arch.tokens import listed
 from wavescope.detectors.arch.version_tests import Origin, VersionTest, groups_of, shared_version_tests

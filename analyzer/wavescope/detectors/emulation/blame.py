@@ -141,7 +141,7 @@ def _rule_of(case: Case, fault: Fault) -> str:
 
 
 def kernel_marks(case: Case, fault: Fault) -> list[Mark]:
-    return [each for each in fixed_marks(case.machine.workshop.marks, fault.tags) if each.kind in THIRTY_TWOS]
+    return [each for each in fixed_marks(case.machine.analysis.marks, fault.tags) if each.kind in THIRTY_TWOS]
 
 
 def launch_marks(case: Case, fault: Fault) -> list[Mark]:

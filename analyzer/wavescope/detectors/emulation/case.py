@@ -9,20 +9,13 @@ from wavescope.knowledge.targets import Target
 from wavescope.lanes.driver import Evidence
 from wavescope.lanes.machine import Machine
 from wavescope.lanes.marks import NVIDIA_WIDTH, Kind, Mark
-from wavescope.lanes.records import Blind, Event, EventKind, Launch, Run
+from wavescope.lanes.records import BlindSpot, Event, EventKind, Launch, Run
 from wavescope.model import Confidence, Impact, Role, Witness
 from wavescope.program import Node, Program, Site, SourceFile
 from wavescope.syntax.ir import Syntax
+from wavescope.syntax.text import Span
 
 _LONGEST_QUOTE = 40
-
-
-class Spot(Struct, array_like=True, frozen=True):
-    path: str
-    start: int
-    end: int
-    role: Role
-    label: str
 
 
 class Observation(Struct, array_like=True):
@@ -31,7 +24,7 @@ class Observation(Struct, array_like=True):
     rule: str
     cause: str
     message: str
-    spots: list[Spot]
+    spans: list[Span]
     kernel: str | None  # id; None leaves it to the call graph
     confidence: Confidence = "high"
     impact: Impact | None = None
@@ -49,24 +42,24 @@ class Case(Struct):
 
     @property
     def program(self) -> Program:
-        return self.machine.workshop.program
+        return self.machine.analysis.program
 
     @property
     def is_wave64(self) -> bool:
         return self.target.wave_size > NVIDIA_WIDTH
 
     def marks(self, tags: int, *kinds: Kind) -> list[Mark]:
-        return self.machine.workshop.marks.of(tags, *kinds)
+        return self.machine.analysis.marks.of(tags, *kinds)
 
     def events(self, kind: EventKind) -> Iterator[tuple[Run, Event]]:
         return ((run, event) for run in self.evidence.runs() for event in run.happened(kind))
 
     def undecided(self, kernel: Node, at: Syntax, reason: str) -> None:
         if kernel.kind == "kernel":
-            self.evidence.gaps.append((kernel, Blind("undecided", at, reason)))
+            self.evidence.gaps.append((kernel, BlindSpot("undecided", at, reason)))
 
     def sites(self, syntax: Syntax) -> list[Site]:
-        return self.machine.workshop.bodies.sites(syntax)
+        return self.machine.analysis.bodies.sites(syntax)
 
     def at(self, syntax: Syntax | None, role: Role, label: str = "") -> list[Site]:
         """A place, and the macro uses that lead to it."""
@@ -120,10 +113,10 @@ def observe(
     witness: Witness | None = None,
 ) -> Observation:
     """If `root` is a kernel, the fault is that kernel's; otherwise it is that of all that reach the sites."""
-    spots = dict.fromkeys(Spot(site.file.path, site.start, site.end, site.role, site.label) for site in sites)
+    spans = dict.fromkeys(Span(site.file.path, site.start, site.end, site.role, site.label) for site in sites)
     kernel = root.id if root and root.kind == "kernel" else None
     return Observation(
-        rule, cause, message[:1].upper() + message[1:], [*spots], kernel, confidence, impact, fix, witness
+        rule, cause, message[:1].upper() + message[1:], [*spans], kernel, confidence, impact, fix, witness
     )
 
 

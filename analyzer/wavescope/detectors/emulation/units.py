@@ -5,13 +5,13 @@ from itertools import count
 import msgspec
 
 from wavescope.detectors.detection import Context, Partial
-from wavescope.detectors.emulation.case import CHECKS, Case, Observation, Spot
+from wavescope.detectors.emulation.case import CHECKS, Case, Observation
 from wavescope.detectors.emulation.stamps import Dependencies, Stamps
 from wavescope.knowledge.lanes import lanes
 from wavescope.knowledge.targets import Target
 from wavescope.lanes.driver import Driver
-from wavescope.lanes.passes import Workshop
-from wavescope.lanes.records import Blind
+from wavescope.lanes.passes import FileAnalysis
+from wavescope.lanes.records import BlindSpot
 from wavescope.lanes.relevance import Relevance
 from wavescope.lanes.surveys import launched_from
 from wavescope.model import GapKind
@@ -19,13 +19,14 @@ from wavescope.program import Node, SourceFile, View
 from wavescope.program.bodies import Bodies, Body, Reading
 from wavescope.program.resolve import Resolver
 from wavescope.runtime.workers import Failure, run_tasks
+from wavescope.syntax.text import Span
 
 
 class KernelGap(msgspec.Struct, array_like=True, frozen=True):
     kernel: str
     target: str
     kind: GapKind
-    spot: Spot
+    span: Span
     reason: str
 
 
@@ -83,9 +84,9 @@ class _Units:
         graph = self._program.graph
         kernels = {kernel: None for each in launched_from(self._program, file).values() for kernel in each}
         kernels |= {kernel: None for node in file.functions for kernel in graph.kernels_reaching(node)}
-        spot, reason = Spot(file.path, 0, 1, "evidence", ""), f"its kernels were not emulated: {reason}"
+        span, reason = Span(file.path, 0, 1, "evidence", ""), f"its kernels were not emulated: {reason}"
         gaps = [
-            KernelGap(kernel.id, target.id, "failure", spot, reason)
+            KernelGap(kernel.id, target.id, "failure", span, reason)
             for kernel in kernels
             for target in self._context.targets
         ]
@@ -94,19 +95,19 @@ class _Units:
     def _judge(self, file: SourceFile) -> Verdicts:
         verdicts, reading = Verdicts(), self._bodies.start_reading()
         self._relevance.asked_variables.clear()
-        workshop = Workshop(self._program, self._bodies, self._resolver, self._relevance)
+        analysis = FileAnalysis(self._program, self._bodies, self._resolver, self._relevance)
         drivers: list[tuple[Target, Driver]] = []
         for target in self._context.targets:
             driver = next((each for other, each in drivers if self._is_same_build(target, other, file, reading)), None)
             if driver is None:
-                drivers.append((target, driver := Driver(workshop, target)))
+                drivers.append((target, driver := Driver(analysis, target)))
                 driver.analyze(file)
             case = Case(file, target, driver.evidence, driver.machines.target)
-            found = (each for rule in sorted(CHECKS) for each in CHECKS[rule](case) if each.spots)
+            found = (each for rule in sorted(CHECKS) for each in CHECKS[rule](case) if each.spans)
             verdicts.observations[target.id] = list({msgspec.msgpack.encode(each): each for each in found}.values())
             gaps = (self._gap(kernel, target, gap) for kernel, gap in driver.evidence.gaps)
             verdicts.gaps += dict.fromkeys(gaps)
-        stopped = dict.fromkeys((each.spot.path, each.reason) for each in verdicts.gaps if each.kind == "budget")
+        stopped = dict.fromkeys((each.span.path, each.reason) for each in verdicts.gaps if each.kind == "budget")
         verdicts.partial = [Partial(path, reason) for path, reason in stopped]
         verdicts.parsed = {
             node.id: self._error_line(node, body) for node, body in reading.functions.items() if not body.too_large
@@ -115,12 +116,12 @@ class _Units:
         self._context.cache.put(self._stamps.key(file), verdicts)
         return verdicts
 
-    def _gap(self, kernel: Node, target: Target, gap: Blind) -> KernelGap:
+    def _gap(self, kernel: Node, target: Target, gap: BlindSpot) -> KernelGap:
         node = gap.at if isinstance(gap.at, Node) else kernel
-        spot = Spot(node.file.path, node.facts.name_start, node.facts.name_start + 1, "evidence", "")
+        span = Span(node.file.path, node.facts.name_start, node.facts.name_start + 1, "evidence", "")
         for site in [] if isinstance(gap.at, Node) else self._bodies.sites(gap.at)[-1:]:
-            spot = Spot(site.file.path, site.start, site.start + 1, "evidence", "")
-        return KernelGap(kernel.id, target.id, gap.kind, spot, gap.reason)
+            span = Span(site.file.path, site.start, site.start + 1, "evidence", "")
+        return KernelGap(kernel.id, target.id, gap.kind, span, gap.reason)
 
     def _error_line(self, node: Node, body: Body) -> int:
         sites = self._bodies.sites(body.errors[0]) if body.errors else []

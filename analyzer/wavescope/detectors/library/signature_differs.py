@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wavescope.detectors.detection import Context, Detection, detector
-from wavescope.detectors.library.gaps import unported_uses
+from wavescope.detectors.library.unported import unported_uses
 
 RULE = "library/signature-differs"
 

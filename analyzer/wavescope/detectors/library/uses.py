@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from wavescope.detectors.detection import Context
 from wavescope.detectors.library.arguments import judge_call
+from wavescope.detectors.library.method_calls import method_calls
 from wavescope.detectors.library.namespaces import Form, Namespaces, is_member
-from wavescope.detectors.library.objects import method_calls
 from wavescope.detectors.library.own_names import OwnNames
 from wavescope.detectors.library.states import SiteStates
 from wavescope.detectors.reading import shared_flow, shared_places

@@ -5,9 +5,9 @@ from functools import cache
 from msgspec import Struct
 
 from wavescope.detectors.detection import Context
+from wavescope.detectors.ptx.asm_statements import Asm, find_statements
 from wavescope.detectors.ptx.assembly import Instruction, is_empty, read_ptx
-from wavescope.detectors.ptx.reach import Reach
-from wavescope.detectors.ptx.statements import Asm, find_statements
+from wavescope.detectors.ptx.emitted import Reach
 from wavescope.knowledge.ptx import Family
 from wavescope.knowledge.targets import Target
 from wavescope.program import Node, Program, View

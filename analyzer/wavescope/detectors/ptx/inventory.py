@@ -5,7 +5,7 @@ from collections import Counter
 from wavescope.detectors.detection import Context
 from wavescope.detectors.findings import shared_locator
 from wavescope.detectors.ptx.analysis import Statement, statements_in_scope
-from wavescope.detectors.python.inline_assembly import python_statements
+from wavescope.detectors.ptx.triton_assembly import python_statements
 from wavescope.knowledge.ptx import Family, hardness
 from wavescope.model import PtxReplacement, PtxUse
 

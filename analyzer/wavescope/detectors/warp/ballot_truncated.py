@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wavescope.detectors.emulation.blame import faults
 from wavescope.detectors.emulation.case import Case, Observation, observe, with_lanes, witness
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.interp.values import DATA, UNCERTAIN
 from wavescope.knowledge.lanes import lanes
 from wavescope.lanes.marks import NVIDIA_WIDTH, OWN_DATA, WIDTH, WRITTEN_WIDTH, Mark

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wavescope.detectors.emulation.blame import width_sites
 from wavescope.detectors.emulation.case import Case, Observation, observe, witness
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.interp.values import OPAQUE, UNCERTAIN
 from wavescope.lanes.launches import MAX_BLOCK_THREADS, launch_for, tags_of, threads_by_choice
 from wavescope.lanes.marks import WIDTH

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wavescope.detectors.emulation.blame import faults, fixed_sites, has_groups
 from wavescope.detectors.emulation.case import Case, Observation, observe, with_lanes, witness
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.interp.values import DATA
 from wavescope.lanes.marks import POSITIONS, THREAD, WIDTH, Mark
 from wavescope.lanes.records import Run

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wavescope.detectors.emulation.case import Case, Observation, observe, witness
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 
 RULE = "warp/half-mask"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wavescope.detectors.emulation.blame import faults, fixed_sites, host_only_widths, launch_marks, width_sites
 from wavescope.detectors.emulation.case import Case, Observation, observe
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 
 RULE = "warp/host-device-width"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wavescope.detectors.emulation.blame import faults, fixed_sites, kernel_marks, launch_marks, width_sites
 from wavescope.detectors.emulation.case import Case, Observation, observe
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.lanes.marks import NVIDIA_WIDTH, WIDTH
 
 RULE = "warp/launch-mismatch"

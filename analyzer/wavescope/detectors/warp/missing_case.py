@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wavescope.detectors.emulation.case import Case, Observation, observe
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.interp.values import DATA, OPAQUE, Vector
 from wavescope.lanes.inputs import CHOICES
 from wavescope.lanes.marks import WIDTH

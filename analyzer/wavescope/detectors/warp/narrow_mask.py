@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wavescope.detectors.emulation.case import Case, Observation, observe
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.interp.types import UINT
 from wavescope.interp.values import Value
 from wavescope.knowledge.lanes import lanes
@@ -47,7 +47,7 @@ def _narrow(case: Case, name: str, call: list[Site], mask: Value) -> Observation
 def _as_written(case: Case) -> Iterator[Observation]:
     """The compiler also reads the code that no run gets to."""
     program, file = case.program, case.file
-    nvidia = Machine(case.machine.workshop, None, case.machine.width)
+    nvidia = Machine(case.machine.analysis, None, case.machine.width)
     for name in sorted(file.names.intersection(lanes().masked_intrinsics())):
         if program.defines(name, file, case.target):
             continue
@@ -79,5 +79,5 @@ def _written_mask(machine: Machine, argument: Site) -> Value | None:
             len(declarations) == 1 and "long" not in declarations[0] and re.search(_NARROW_TYPE + "$", declarations[0])
         )
         return Value(UINT, 0) if is_narrow else None
-    bodies = machine.workshop.bodies
+    bodies = machine.analysis.bodies
     return machine.run_syntax(lambda view: [bodies.expression(argument, view)], file, owner.facts.scope)[1]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wavescope.detectors.emulation.case import Case, Observation, observe
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.interp.values import as_type
 
 RULE = "warp/partial-wave"

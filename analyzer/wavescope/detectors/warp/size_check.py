@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wavescope.detectors.emulation.case import Case, Observation, observe
-from wavescope.detectors.emulation.rules import emulated
+from wavescope.detectors.emulation.emulated_rules import emulated
 from wavescope.interp.branches import leaves
 from wavescope.lanes.records import Event, Run
 from wavescope.model import Confidence

@@ -10,9 +10,9 @@ from wavescope.discover.build.cmake_scopes import Directory, Scopes
 from wavescope.discover.build.cmake_syntax import Command, parse_cmake
 from wavescope.discover.build.cmake_targets import use_build_command
 from wavescope.discover.build.cmake_values import Condition, expand
-from wavescope.discover.build.files import Files, absolute, locate
-from wavescope.discover.build.machine import Machine
-from wavescope.discover.build.words import ANY, UNKNOWN, Value, Word, either, is_exact, texts, unsure
+from wavescope.discover.build.script_reader import Machine
+from wavescope.discover.build.script_tree import Files, absolute, locate
+from wavescope.discover.build.word_lists import ANY, UNKNOWN, Value, Word, either, is_exact, texts, unsure
 from wavescope.discover.build.world import World
 
 _INERT = re.compile(r"message|install|cmake_(minimum_required|policy)|mark_as_advanced|add_(test|dependencies)")

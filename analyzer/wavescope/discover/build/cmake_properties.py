@@ -4,8 +4,8 @@ import re
 from itertools import takewhile
 
 from wavescope.discover.build.cmake_scopes import Properties, Scopes
-from wavescope.discover.build.machine import Guards, Machine
-from wavescope.discover.build.words import ANY, Value, Word, is_exact, texts, unsure
+from wavescope.discover.build.script_reader import Guards, Machine
+from wavescope.discover.build.word_lists import ANY, Value, Word, is_exact, texts, unsure
 
 _MAKES_TARGET = re.compile(r"(?:\w+_)?add_(?:library|executable|module)")
 _TARGET_KEYWORD = re.compile(r"[A-Z_]+")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wavescope.discover.build.files import locate
-from wavescope.discover.build.machine import Guards, Machine
-from wavescope.discover.build.words import ANY, Value, Word, for_compiler, scalar, unsure
+from wavescope.discover.build.script_reader import Guards, Machine
+from wavescope.discover.build.script_tree import locate
+from wavescope.discover.build.word_lists import ANY, Value, Word, for_compiler, scalar, unsure
 from wavescope.discover.kinds import suffix_of
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wavescope.discover.build.files import Unreadable
+from wavescope.discover.build.script_tree import Unreadable
 
 _TOKEN = re.compile(
     r"""\s*+(?:

@@ -2,9 +2,9 @@
 
 import re
 
-from wavescope.discover.build.files import absolute
-from wavescope.discover.build.machine import Machine
-from wavescope.discover.build.words import Value, Word, texts
+from wavescope.discover.build.script_reader import Machine
+from wavescope.discover.build.script_tree import absolute
+from wavescope.discover.build.word_lists import Value, Word, texts
 from wavescope.discover.build.world import switch_vendor
 
 _KEYWORDS = frozenset({"PUBLIC", "PRIVATE", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"})

@@ -4,9 +4,9 @@ import re
 from collections import deque
 
 from wavescope.discover.build.cmake_syntax import Argument
-from wavescope.discover.build.files import matches
-from wavescope.discover.build.machine import Machine
-from wavescope.discover.build.words import (
+from wavescope.discover.build.script_reader import Machine
+from wavescope.discover.build.script_tree import matches
+from wavescope.discover.build.word_lists import (
     ANY,
     OFF,
     UNKNOWN,

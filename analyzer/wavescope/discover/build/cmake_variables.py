@@ -4,9 +4,9 @@ import posixpath
 import re
 
 from wavescope.discover.build.cmake_values import UNSET, regex_matches
-from wavescope.discover.build.files import absolute, locate
-from wavescope.discover.build.machine import Machine
-from wavescope.discover.build.words import ANY, UNKNOWN, Value, Word, concatenate, either, is_exact, scalar, texts
+from wavescope.discover.build.script_reader import Machine
+from wavescope.discover.build.script_tree import absolute, locate
+from wavescope.discover.build.word_lists import ANY, UNKNOWN, Value, Word, concatenate, either, is_exact, scalar, texts
 from wavescope.discover.build.world import switch_vendor
 
 PARENT = "^"  # before the name of a variable that is to be set in the enclosing scope

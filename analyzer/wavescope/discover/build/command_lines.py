@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from wavescope.discover.build.files import Files
-from wavescope.discover.build.machine import Trace
 from wavescope.discover.build.macros import Macros, agreed, in_doubt
 from wavescope.discover.build.projects import Project
+from wavescope.discover.build.script_reader import Trace
+from wavescope.discover.build.script_tree import Files
 
 
 class CommandLine(Struct, frozen=True):

@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from wavescope.decoding import decode
-from wavescope.discover.build.files import Files, may_be_compiled
 from wavescope.discover.build.macros import Macros, macros_of
-from wavescope.discover.build.words import Word
+from wavescope.discover.build.script_tree import Files, may_be_compiled
+from wavescope.discover.build.word_lists import Word
 from wavescope.discover.build.world import compiler_vendor
 from wavescope.discover.tree import Tree, printable, read_regular_file
 from wavescope.errors import WavescopeError

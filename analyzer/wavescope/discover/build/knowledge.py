@@ -9,14 +9,14 @@ from msgspec import Struct, field
 
 from wavescope.discover.build.command_lines import CommandLine, grouped, macros_by_file, ungrouped
 from wavescope.discover.build.compile_commands import Database, read_databases
-from wavescope.discover.build.files import Files
 from wavescope.discover.build.left_out import headers_beside, left_out_units
-from wavescope.discover.build.machine import Role, Trace
 from wavescope.discover.build.macros import Macros, agreed, attribute_defines
 from wavescope.discover.build.outer import outer_build_folder
 from wavescope.discover.build.parts import BuildParts, build_parts
 from wavescope.discover.build.projects import Project, read_projects, read_side_builds
-from wavescope.discover.build.words import ANY, SPACE
+from wavescope.discover.build.script_reader import Role, Trace
+from wavescope.discover.build.script_tree import Files
+from wavescope.discover.build.word_lists import ANY, SPACE
 from wavescope.discover.find import list_files
 from wavescope.discover.tree import Tree, printable
 from wavescope.model import FileNote

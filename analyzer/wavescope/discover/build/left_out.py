@@ -4,9 +4,9 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Mapping
 
-from wavescope.discover.build.files import Files
-from wavescope.discover.build.machine import Trace
 from wavescope.discover.build.projects import Project, units_of
+from wavescope.discover.build.script_reader import Trace
+from wavescope.discover.build.script_tree import Files
 
 
 def left_out_units(projects: list[Project], files: Files) -> dict[str, str]:

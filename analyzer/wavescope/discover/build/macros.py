@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from wavescope.discover.build.words import ANY, SPACE, Value, Word
+from wavescope.discover.build.word_lists import ANY, SPACE, Value, Word
 
 _PLAIN_VALUE = re.compile(r"(?:-?\w[\w.:]*|\([\w+*<-]+\))?")
 _ATTRIBUTES = re.compile(r"[\w ]*\b__(?:global|device|host)__\b[\w ]*")

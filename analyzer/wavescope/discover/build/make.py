@@ -3,8 +3,6 @@
 import re
 from functools import partial
 
-from wavescope.discover.build.files import Files, absolute, locate
-from wavescope.discover.build.machine import Machine
 from wavescope.discover.build.make_commands import NO_COMPILER, Commands, Override, Rule
 from wavescope.discover.build.make_syntax import (
     Assignment,
@@ -20,7 +18,9 @@ from wavescope.discover.build.make_syntax import (
     split_outside_brackets,
 )
 from wavescope.discover.build.make_values import Expander, deferred
-from wavescope.discover.build.words import (
+from wavescope.discover.build.script_reader import Machine
+from wavescope.discover.build.script_tree import Files, absolute, locate
+from wavescope.discover.build.word_lists import (
     ANY,
     OFF,
     ON,

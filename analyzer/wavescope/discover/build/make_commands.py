@@ -9,11 +9,11 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from wavescope.discover.build.files import locate, matches
-from wavescope.discover.build.machine import Machine
 from wavescope.discover.build.make_syntax import Assignment
 from wavescope.discover.build.make_values import Expander, substitute
-from wavescope.discover.build.words import ANY, Value, Word, is_exact, texts
+from wavescope.discover.build.script_reader import Machine
+from wavescope.discover.build.script_tree import locate, matches
+from wavescope.discover.build.word_lists import ANY, Value, Word, is_exact, texts
 from wavescope.discover.build.world import compiler_vendor
 from wavescope.discover.kinds import UNIT_SUFFIXES, suffix_of
 

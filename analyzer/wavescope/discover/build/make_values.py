@@ -7,10 +7,10 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 
-from wavescope.discover.build.files import absolute, locate, matches
-from wavescope.discover.build.machine import Machine
 from wavescope.discover.build.make_syntax import Text, split_outside_brackets
-from wavescope.discover.build.words import (
+from wavescope.discover.build.script_reader import Machine
+from wavescope.discover.build.script_tree import absolute, locate, matches
+from wavescope.discover.build.word_lists import (
     ANY,
     UNKNOWN,
     Value,

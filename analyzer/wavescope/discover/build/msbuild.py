@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 from xml.parsers import expat
 
-from wavescope.discover.build.files import Unreadable
-from wavescope.discover.build.machine import Machine
-from wavescope.discover.build.words import Word, concatenate
+from wavescope.discover.build.script_reader import Machine
+from wavescope.discover.build.script_tree import Unreadable
+from wavescope.discover.build.word_lists import Word, concatenate
 from wavescope.knowledge.build import build_table
 
 _CUSTOMIZATION = re.compile(r"CUDA[^\\/]*\.props", re.IGNORECASE)

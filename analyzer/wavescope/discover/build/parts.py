@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from wavescope.discover.build.files import Files
-from wavescope.discover.build.machine import Trace
 from wavescope.discover.build.projects import Project, units_of
+from wavescope.discover.build.script_reader import Trace
+from wavescope.discover.build.script_tree import Files
 
 _FEWEST = 0.25  # of the GPU units
 

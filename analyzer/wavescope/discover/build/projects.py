@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from wavescope.discover.build.files import Files
-from wavescope.discover.build.machine import Machine, Trace
+from wavescope.discover.build.script_reader import Machine, Trace
+from wavescope.discover.build.script_tree import Files
 from wavescope.discover.build.world import World
 from wavescope.discover.kinds import GPU_SUFFIXES, kind_of, suffix_of
 

@@ -5,10 +5,10 @@ import re
 import warnings
 from functools import partial
 
-from wavescope.discover.build.files import Files, Unreadable, absolute
-from wavescope.discover.build.machine import Machine
+from wavescope.discover.build.script_reader import Machine
+from wavescope.discover.build.script_tree import Files, Unreadable, absolute
 from wavescope.discover.build.setup_py_values import Evaluator
-from wavescope.discover.build.words import UNKNOWN, Value, Word, either
+from wavescope.discover.build.word_lists import UNKNOWN, Value, Word, either
 from wavescope.discover.build.world import World
 
 _RESULT = "<result>"

@@ -5,9 +5,9 @@ import posixpath
 from collections.abc import Callable, Iterable
 from itertools import starmap
 
-from wavescope.discover.build.files import locate, may_be_compiled
-from wavescope.discover.build.machine import Machine
-from wavescope.discover.build.words import (
+from wavescope.discover.build.script_reader import Machine
+from wavescope.discover.build.script_tree import locate, may_be_compiled
+from wavescope.discover.build.word_lists import (
     ANY,
     OFF,
     ON,

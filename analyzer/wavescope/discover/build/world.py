@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from wavescope.discover.build.words import ANY, OFF, ON, UNKNOWN, Truth, Value, Word, as_boolean, scalar
+from wavescope.discover.build.word_lists import ANY, OFF, ON, UNKNOWN, Truth, Value, Word, as_boolean, scalar
 from wavescope.knowledge.build import build_vocabulary
 
 Vendor = Literal["amd", "nvidia"]

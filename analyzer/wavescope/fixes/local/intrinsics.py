@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from wavescope.detectors.arch.tokens import call_arguments
 from wavescope.fixes.fix import Need, Part, Request, words_at
-from wavescope.fixes.local.expressions import cast
-from wavescope.fixes.local.headers import swapped_include
+from wavescope.fixes.local.implicit_conversions import cast
+from wavescope.fixes.local.mangled_names import swapped_include
 from wavescope.knowledge.features import feature_table
 from wavescope.knowledge.fixes import piece_names, source_table
 from wavescope.model import Finding

@@ -8,7 +8,7 @@ from msgspec import Struct
 from wavescope.fixes.fix import Fix, Request, place_of
 from wavescope.fixes.placement import is_generated
 from wavescope.fixes.warp.sharing import Sharing, holder_of
-from wavescope.fixes.warp.uses import Use
+from wavescope.fixes.warp.width_uses import Use
 from wavescope.knowledge.fixes import renames, source_table
 from wavescope.knowledge.lanes import lanes
 from wavescope.knowledge.rules import rule_ids

@@ -1,13 +1,16 @@
 """What the entries reach, and an audit's parts cut down to it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from msgspec import structs
 
 from wavescope.discover.embedded import Embedded
-from wavescope.model import Audit, CallStep, Finding, Kernel, Location
+from wavescope.model import CallStep, Finding, Kernel, LibraryUse, Location, PtxUse
 from wavescope.program import Node, Program, Site, SourceFile
 from wavescope.syntax.words import identifiers
+
+Used = TypeVar("Used", LibraryUse, PtxUse)
 
 _FAULTS_OF_A_KERNEL = ("warp", "arch")  # a shared constant or helper may be wrong for one kernel and right for the next
 
@@ -81,11 +84,8 @@ class Reach:
         kept = (finding if finding.category == "build" else self._part(finding) for finding in findings)
         return [finding for finding in kept if finding]
 
-    def trim_inventories(self, audit: Audit) -> None:
-        for library in audit.libraries:
-            library.kernels = sorted(self.kernels.intersection(library.kernels))
-        for family in audit.ptx:
-            family.kernels = sorted(self.kernels.intersection(family.kernels))
+    def inventory(self, items: Iterable[Used]) -> list[Used]:
+        return [structs.replace(item, kernels=sorted(self.kernels.intersection(item.kernels))) for item in items]
 
     def _part(self, finding: Finding) -> Finding | None:
         kernels = sorted(self.kernels.intersection(finding.kernels))

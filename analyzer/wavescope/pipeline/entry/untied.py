@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wavescope.errors import WavescopeError
-from wavescope.pipeline.entry.names import missing_ops
+from wavescope.pipeline.entry.lookup import missing_ops
 from wavescope.pipeline.entry.reach import Reach
 from wavescope.program import Node, Program, Site
 

@@ -5,7 +5,7 @@ import msgspec
 
 from wavescope.knowledge.targets import version_text
 from wavescope.model import Audit, Confidence, Portfolio, Repository, RuleSpread, TargetInfo, open_findings
-from wavescope.pipeline.portfolio.cluster import run_on_cluster
+from wavescope.pipeline.portfolio.dask_cluster import run_on_cluster
 from wavescope.pipeline.portfolio.summary import add_up, merge_rules, rule_uses, summarise
 from wavescope.pipeline.portfolio.task import Outcome, Plan, Task, run_task
 from wavescope.runtime.cores import available_cores

@@ -6,8 +6,8 @@ from wavescope.errors import WavescopeError
 from wavescope.knowledge.catalogue import known_names
 from wavescope.knowledge.ptx import instruction_names
 from wavescope.knowledge.targets import Target, Version
-from wavescope.report.explain.device import device_names, feature_blocks, lane_blocks, lane_rules
-from wavescope.report.explain.notes import note_blocks
+from wavescope.report.explain.device_answers import device_names, feature_blocks, lane_blocks, lane_rules
+from wavescope.report.explain.other_spellings import note_blocks
 from wavescope.report.explain.question import Question
 from wavescope.report.explain.recommended import recommended_blocks, recommended_names
 from wavescope.report.explain.rules import related_blocks, rule_blocks, rule_limits, rule_words, rules_named

@@ -4,11 +4,11 @@ from collections import Counter
 
 from wavescope.model import Audit, Confidence
 from wavescope.report.html.differences import differences
-from wavescope.report.html.document import render_document
 from wavescope.report.html.links import project_name, source_links
 from wavescope.report.html.payload import embedded_json
 from wavescope.report.html.redaction import without_source
 from wavescope.report.html.selections import MOST_GAPS, kernel_selections, place_selections
+from wavescope.report.html.single_file import render_document
 from wavescope.report.html.summary import summarise_target
 
 _SCRIPTS = (

@@ -1,7 +1,7 @@
 """The page that compares many repositories."""
 
 from wavescope.model import TIERS, Portfolio
-from wavescope.report.html.document import render_document
+from wavescope.report.html.single_file import render_document
 
 
 def render_portfolio_html(portfolio: Portfolio) -> str:

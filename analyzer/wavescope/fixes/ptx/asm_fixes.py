@@ -14,7 +14,7 @@ from wavescope.fixes.encoding import edited_text
 from wavescope.fixes.fix import Fix, Replacement, Request
 from wavescope.fixes.ptx.mnemonic import Untranslatable
 from wavescope.fixes.ptx.translation import CARRY, Operand, Translation, translate
-from wavescope.fixes.warp.uses import Use
+from wavescope.fixes.warp.width_uses import Use
 from wavescope.model import Finding
 from wavescope.program import Node, Site, SourceFile
 from wavescope.syntax.brackets import closing

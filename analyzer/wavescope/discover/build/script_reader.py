@@ -14,9 +14,9 @@ from itertools import count
 from typing import Literal
 
 from wavescope import limits
-from wavescope.discover.build.files import Files, Unreadable, absolute, locate, may_be_compiled, stem_of
 from wavescope.discover.build.macros import Macros, macros_of
-from wavescope.discover.build.words import (
+from wavescope.discover.build.script_tree import Files, Unreadable, absolute, locate, may_be_compiled, stem_of
+from wavescope.discover.build.word_lists import (
     ANY,
     UNKNOWN,
     Truth,

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 
 from wavescope.knowledge.python import libdevice_table, python_table
 from wavescope.python.kernels import DeviceFunction, written_sites
-from wavescope.python.modules import Module, Scope, Site, name_of
+from wavescope.python.modules import Cursor, Module, Scope, name_of
 from wavescope.python.notes import Notes, key_of, keyword_or_call, place_of
 from wavescope.python.operators import NotPlain, as_text, plain, text_of
-from wavescope.python.schema import Doubt, Place
+from wavescope.python.schema import Doubt
 from wavescope.python.strings import HOLE, Text
 from wavescope.python.usage import Presence
 from wavescope.python.values import EVERYWHERE, Alternative, External, names_of
+from wavescope.syntax.text import Span
 
 _LIBDEVICE = re.compile(r"triton\.language\.extra\.(?:hip\.)?libdevice\.(\w+)")
 _NVIDIA_SYMBOL = re.compile(r"__nv_\w+")
@@ -30,17 +31,17 @@ def observe_function(function: DeviceFunction, notes: Notes) -> None:
             for site in written_sites(scope, written):
                 _names(site, notes)
         elif last == "inline_asm_elementwise" or (last == "dot" and _may_set_precision(scope)):
-            for call in filter(None, map(Site.call, written_sites(scope, written))):
+            for call in filter(None, map(Cursor.call, written_sites(scope, written))):
                 (_precision if last == "dot" else _assembly)(call, notes)
         elif last == "extern_elementwise":
-            for call in filter(None, map(Site.call, written_sites(scope, written))):
+            for call in filter(None, map(Cursor.call, written_sites(scope, written))):
                 for symbol in _NVIDIA_SYMBOL.findall(scope.module.source(call.node))[:1]:
                     notes.add_in_device_code("name", symbol, call, EVERYWHERE)
         elif reason := next(filter(None, map(table.unchecked_reason, names)), ""):
             for site in list(written_sites(scope, written))[:1]:
                 notes.doubt("unreached", site, f"`{written}` {reason}")
         elif len(names) == len(values) and not any(map(table.is_known_on_device, names)):
-            for call in list(filter(None, map(Site.call, written_sites(scope, written))))[:1]:
+            for call in list(filter(None, map(Cursor.call, written_sites(scope, written))))[:1]:
                 reason = f"`{written}` is called, but is in neither the code that was read nor a known library"
                 notes.doubt("unknown-call", call, reason)
     for site in scope.decorators if function.language.id == "tilelang" else ():
@@ -51,7 +52,7 @@ def _is_missing(name: str) -> bool:
     return bool((found := _LIBDEVICE.fullmatch(name)) and found[1] in libdevice_table().nvidia_only)
 
 
-def _names(site: Site, notes: Notes) -> None:
+def _names(site: Cursor, notes: Notes) -> None:
     for value, on, origin, _ in notes.evaluator.value_at(site):
         if isinstance(value, External) and (_is_missing(value.name) or python_table().name_fact(value.name)):
             is_import = origin and isinstance(origin.node, ast.alias) and origin.module is site.scope.module
@@ -60,7 +61,7 @@ def _names(site: Site, notes: Notes) -> None:
             notes.add_in_device_code(kind, value.name, site, notes.platforms.surely(on), *imports)  # type: ignore[arg-type]
 
 
-def _assembly(call: Site, notes: Notes) -> None:
+def _assembly(call: Cursor, notes: Notes) -> None:
     given = notes.evaluator.arguments_at(call)
     for each in given.get("asm", 0):
         constraints = text_of(tuple(x for x in given.get("constraints", 1) if x.on & each.on), "")
@@ -69,7 +70,7 @@ def _assembly(call: Site, notes: Notes) -> None:
         use.detail = HOLE.sub("", constraints)
 
 
-def _written_elsewhere(value: Alternative, call: Site) -> Iterator[Place]:
+def _written_elsewhere(value: Alternative, call: Cursor) -> Iterator[Span]:
     if value.origin and value.origin.module is call.scope.module:
         start, end = value.origin.module.span(value.origin.node)
         is_inside = call.span[0] <= start and end <= call.span[1]
@@ -80,7 +81,7 @@ def _may_set_precision(scope: Scope) -> bool:
     return any(word in scope.module.text for word in ("input_precision", "tf32"))
 
 
-def _precision(call: Site, notes: Notes) -> None:
+def _precision(call: Cursor, notes: Notes) -> None:
     site = keyword_or_call(call, "input_precision")
     for each in notes.evaluator.arguments_at(call).get("input_precision", 3):
         if (
@@ -92,7 +93,7 @@ def _precision(call: Site, notes: Notes) -> None:
             notes.add_in_device_code("precision", each.value.lower(), site, each.on, *chosen)
 
 
-def _fixed_target(decorator: Site, kernel: Scope, notes: Notes) -> None:
+def _fixed_target(decorator: Cursor, kernel: Scope, notes: Notes) -> None:
     for site in (decorator, *(kernel.parent.decorators if kernel.parent and kernel.parent.is_function else ())):
         for each in notes.evaluator.arguments_at(site).get("target") if isinstance(site.node, ast.Call) else ():
             if isinstance(each.value, Text) and each.value.startswith(("cuda", "cutedsl")):
@@ -128,13 +129,13 @@ def observe_module(module: Module, notes: Notes) -> None:
 
 
 def observe_mlir_assembly(module: Module, notes: Notes) -> None:
-    for call in filter(None, map(Site.call, module.mentions("inline_asm"))):
+    for call in filter(None, map(Cursor.call, module.mentions("inline_asm"))):
         given = notes.evaluator.usage.arguments_at(call)
         text = HOLE.sub("\0", text_of(given.get("asm_string", 2), ""))
         notes.add("mlir-assembly", text, [place_of(call)], notes.evaluator.usage.presence(call), {})
 
 
-def _handed_type(site: Site, notes: Notes) -> None:
+def _handed_type(site: Cursor, notes: Notes) -> None:
     """One that host code picks for a kernel."""
     is_host = site.scope not in notes.kernels.functions and isinstance(site.node, ast.Attribute)
     if is_host and not any(isinstance(each, ast.Compare | ast.Dict) for each in site.path):
@@ -144,7 +145,7 @@ def _handed_type(site: Site, notes: Notes) -> None:
                 notes.add("name", name, [place_of(site)], notes.evaluator.presence(site), launched)
 
 
-def _layout(call: Site, kernels: list[Scope], notes: Notes) -> None:
+def _layout(call: Cursor, kernels: list[Scope], notes: Notes) -> None:
     for each in notes.evaluator.arguments_at(call).get("threads_per_warp", 1):
         for bits in notes.platforms.targets.values():
             try:
@@ -179,7 +180,7 @@ def observe_languages(notes: Notes) -> None:
     for scope in sorted(presences, key=lambda each: (not functions[each].is_kernel, each.span)):
         groups.setdefault((scope.module, functions[scope].language.id, presences[scope].on), []).append(scope)
     for (_, language, _), scopes in groups.items():
-        heads = [Place(each.module.path, each.span[0], key_of(each).end) for each in scopes]
+        heads = [Span(each.module.path, each.span[0], key_of(each).end) for each in scopes]
         kernels = {kernel: on for each in scopes for kernel, on in behind[each].items()}
         use = notes.add("language", language, heads, presences[scopes[0]], kernels)
         use.number = sum(bool(functions[each].is_kernel) for each in scopes)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from wavescope.detectors.detection import Context, Unchecked, detector
-from wavescope.detectors.unread.calls import sharing_locals, unknown_calls
+from wavescope.detectors.unread.unknown_calls import sharing_locals, unknown_calls
 from wavescope.knowledge.headers import is_foreign_header
 from wavescope.program import Node, Program, Site, State
 from wavescope.program.fragments import is_pasted

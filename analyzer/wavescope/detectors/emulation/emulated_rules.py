@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from wavescope.detectors.detection import Context, Detection, Parsed, Partial, Unchecked, detector
-from wavescope.detectors.emulation.case import CHECKS, Check, Observation, Spot
+from wavescope.detectors.emulation.case import CHECKS, Check, Observation
 from wavescope.detectors.emulation.units import emulate_files
 from wavescope.knowledge.targets import Target
 from wavescope.model import CONFIDENCES, Confidence
 from wavescope.program import Node, Program, Site
+from wavescope.syntax.text import Span
 
 _ABOUT_INTENT = ("warp/mixed-width", "warp/cross-group", "warp/half-used-wave", "warp/width-in-result")
 
@@ -33,7 +34,7 @@ def unchecked_lanes(context: Context) -> Iterator[Unchecked | Partial | Parsed]:
         yield from result.partial
         yield Parsed(result.parsed)
         for gap in result.gaps:
-            site = Site(program.by_path[gap.spot.path], gap.spot.start, gap.spot.end)
+            site = Site(program.by_path[gap.span.path], gap.span.start, gap.span.end)
             yield Unchecked(gap.kind, site, gap.reason, [program.nodes[gap.kernel]], [targets[gap.target]])
 
 
@@ -46,7 +47,7 @@ def _detections(rule: str, context: Context) -> Iterator[Detection]:
         ]
         for cause, found in _by_cause(observations).items():
             found.sort(key=lambda each: (CONFIDENCES.index(each.confidence), each.witness is None))
-            key = cause, found[0].message, *_spots(found), *sorted({each.kernel or "" for each in found})
+            key = cause, found[0].message, *_spans(found), *sorted({each.kernel or "" for each in found})
             merged.setdefault(key, (found, []))[1].append(target)
     for found, targets in merged.values():
         yield _detection(context.program, found, targets)
@@ -62,13 +63,13 @@ def _by_cause(observations: list[Observation]) -> dict[str, list[Observation]]:
     return groups
 
 
-def _spots(found: list[Observation]) -> list[Spot]:
-    return list(dict.fromkeys(spot for each in found for spot in each.spots))
+def _spans(found: list[Observation]) -> list[Span]:
+    return list(dict.fromkeys(span for each in found for span in each.spans))
 
 
 def _detection(program: Program, found: list[Observation], targets: list[Target]) -> Detection:
     first = found[0]
-    sites = [Site(program.by_path[spot.path], spot.start, spot.end, spot.role, spot.label) for spot in _spots(found)]
+    sites = [Site(program.by_path[span.path], span.start, span.end, span.role, span.label) for span in _spans(found)]
     kernels = None
     if all(each.kernel for each in found):
         kernels = [program.nodes[kernel] for kernel in sorted({each.kernel for each in found if each.kernel})]

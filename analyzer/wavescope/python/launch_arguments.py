@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from wavescope.knowledge.python import python_table
-from wavescope.python.modules import Scope, Site
+from wavescope.python.modules import Cursor, Scope
 from wavescope.python.notes import Notes, key_of, keyword_or_call, place_of
-from wavescope.python.schema import Doubt, Place, UseKind
+from wavescope.python.schema import Doubt, UseKind
 from wavescope.python.usage import Presence
 from wavescope.python.values import Alternative, Entries, Lazy, Mark, Origin, Unknown, Values, only, sequence, where
+from wavescope.syntax.text import Span
 
 _SAFE_WARPS = 16  # on every target
 
 
-def observe_launch(call: Site, kernels: list[Scope], notes: Notes) -> None:
+def observe_launch(call: Cursor, kernels: list[Scope], notes: Notes) -> None:
     if kernels and not any(notes.kernels.functions[each].language.has_options for each in kernels):
         return
     given = notes.evaluator.arguments_at(call)
@@ -35,7 +36,7 @@ def _spread(spreads: Sequence[Lazy], name: str) -> Iterator[Alternative]:
             yield from only(value.entries.get(name, ()), on) if isinstance(value, Entries) else ()
 
 
-def _option(name: str, values: Values, site: Site, kernels: list[Scope], notes: Notes) -> None:
+def _option(name: str, values: Values, site: Cursor, kernels: list[Scope], notes: Notes) -> None:
     def add(kind: UseKind, value: Alternative, number: int = 0) -> None:
         is_tuning = site not in notes.kernels.launches and site.up not in notes.kernels.launches
         presence = notes.evaluator.runs(kernels[0]) if is_tuning else notes.evaluator.presence(site)
@@ -61,11 +62,11 @@ def _option(name: str, values: Values, site: Site, kernels: list[Scope], notes: 
                 notes.doubts.append(Doubt("budget", key_of(kernel), f"a launch's `{name}` is too involved to follow"))
 
 
-def _launched(kernel: Scope, site: Site, notes: Notes) -> int:
+def _launched(kernel: Scope, site: Cursor, notes: Notes) -> int:
     return notes.kernels.chosen.get((site.statement, kernel), notes.platforms.all)
 
 
-def _places(origin: Origin | None, site: Site) -> list[Place]:
+def _places(origin: Origin | None, site: Cursor) -> list[Span]:
     """The value comes first, since one edit there mends every launch that takes it."""
     if origin is None:
         return [place_of(site)]
@@ -89,7 +90,7 @@ def observe_tuning(kernel: Scope, notes: Notes) -> None:
                 _option(name, values, site, [kernel], notes)
 
 
-def _fewest_warps(decorator: Site, configs: Values, kernel: Scope, notes: Notes) -> None:
+def _fewest_warps(decorator: Cursor, configs: Values, kernel: Scope, notes: Notes) -> None:
     """The autotuner passes over a configuration that is too large, so it fails only if all are."""
     for bits in notes.platforms.targets.values():
         for choice in only(configs, bits):

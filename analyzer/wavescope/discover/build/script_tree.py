@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from wavescope import limits
 from wavescope.decoding import decode
-from wavescope.discover.build.words import ANY
+from wavescope.discover.build.word_lists import ANY
 from wavescope.discover.kinds import GPU_SUFFIXES, UNIT_SUFFIXES, suffix_of
 from wavescope.discover.tree import Tree
 from wavescope.errors import WavescopeError

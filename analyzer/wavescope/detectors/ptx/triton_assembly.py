@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from wavescope.detectors.detection import Context, Unchecked, detector
 from wavescope.detectors.ptx.analysis import Statement
+from wavescope.detectors.ptx.asm_statements import Asm
 from wavescope.detectors.ptx.assembly import HOLE, Instruction, is_empty, read_ptx
-from wavescope.detectors.ptx.statements import Asm
 from wavescope.detectors.ptx.template import Template
-from wavescope.detectors.python.uses import Result, by_target, detection, uses
+from wavescope.detectors.python.use_detections import Result, by_target, detection, uses
 from wavescope.knowledge.ptx import UNKNOWN
 from wavescope.model import TIERS
 from wavescope.python.schema import Use

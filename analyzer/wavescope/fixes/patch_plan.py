@@ -1,6 +1,7 @@
 """Asks every fixer for its fixes, and turns some of them into changed files."""
 
 import re
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,9 +11,9 @@ from wavescope.fixes.fix import Fix, Need, Replacement, Request
 from wavescope.fixes.header import addition, defines, pieces_named, with_helpers
 from wavescope.fixes.local import local_fixes
 from wavescope.fixes.placement import Header, Placement, is_generated
-from wavescope.fixes.ptx.statements import translate_ptx
+from wavescope.fixes.ptx.asm_fixes import translate_ptx
 from wavescope.fixes.warp.confinement import confine
-from wavescope.fixes.warp.uses import find_uses
+from wavescope.fixes.warp.width_uses import find_uses
 from wavescope.knowledge.fixes import renames
 from wavescope.program import Site, SourceFile
 
@@ -33,6 +34,10 @@ class Layout(NamedTuple):
     pieces: dict[Header, set[str]]
 
 
+def _bounds(replacement: Replacement) -> tuple[int, int]:
+    return replacement.start, replacement.end
+
+
 class Plan:
     def __init__(self, request: Request) -> None:
         self.request = request
@@ -46,7 +51,7 @@ class Plan:
         for fix in self._needs:
             fix.obstacle = next(self._obstacles(fix, taken), "")
             for each in () if fix.obstacle else fix.replacements:
-                taken.setdefault(each.file, []).append(each)
+                insort(taken.setdefault(each.file, []), each, key=_bounds)
 
     def _needs_of(self, fix: Fix) -> Iterator[Need]:
         named = (Need(piece, each.site) for each in fix.replacements for piece in pieces_named(each.text))
@@ -68,8 +73,10 @@ class Plan:
             if header and (obstacle := sources.obstacle_at(header.path)) and not defines(header.text, need.piece):
                 yield f"it needs more of {header.path}, which {obstacle}"
         for each in fix.replacements:
-            others = taken.get(each.file, ())
-            if any(other.start < each.end and each.start < other.end and other != each for other in others):
+            others = taken.get(each.file, [])  # in order, and they do not overlap
+            first = bisect_right(others, each.start, key=lambda other: other.end)
+            last = bisect_left(others, each.end, key=lambda other: other.start)
+            if any(other != each for other in others[first:last]):
                 yield "another fix edits the same place"
 
     def _is_taken(self, piece: str) -> bool:
@@ -97,7 +104,7 @@ class Plan:
                 layout.includes[file] = include
                 replacements.setdefault(file, {})[include] = None
         for file, found in replacements.items():
-            layout.replacements[file] = sorted(found, key=lambda each: (each.start, each.end))
+            layout.replacements[file] = sorted(found, key=_bounds)
         return layout
 
     def contents(self, fixes: Sequence[Fix]) -> dict[str, tuple[bytes | None, bytes]]:

@@ -5,8 +5,8 @@ from functools import cache
 
 from wavescope.discover.ignore import exclusions, is_ignored
 from wavescope.model import Audit, Finding, Kernel, Location
-from wavescope.triage.folders import folders_of, with_paths
 from wavescope.triage.matching import fault_locations, is_live, names_a_number
+from wavescope.triage.subfolders import folders_of, with_paths
 from wavescope.triage.worktree import WorkTree
 
 
