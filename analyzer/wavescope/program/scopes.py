@@ -1,9 +1,9 @@
 """The declaration that a name in the IR stands for: a local, a parameter, a member, or one at namespace scope."""
 
-from collections import ChainMap
 from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple, TypeVar
+from functools import cache, cached_property
+from operator import attrgetter
+from typing import NamedTuple, TypeVar, cast
 
 from wavescope.program.bodies import Bodies
 from wavescope.program.program import Program
@@ -12,15 +12,14 @@ from wavescope.program.source import Node, Site, SourceFile
 from wavescope.program.symbols import Declared, class_of
 from wavescope.program.views import View
 from wavescope.syntax import ir
-from wavescope.syntax.walking import children
+from wavescope.syntax.binding import Binding, Declaring, bind, declared_names
+from wavescope.syntax.walking import KINDS
 
 S = TypeVar("S", bound=ir.Syntax)
 
-_OPENS_SCOPE = (ir.Block, ir.Loop, ir.RangeLoop, ir.If, ir.Switch, ir.Function, ir.Class)
-
 
 class Declaration(NamedTuple):
-    syntax: ir.Variable | ir.Alias | ir.Class | ir.Enum
+    syntax: Declaring
     scope: "Scope"  # in which it is written
 
 
@@ -33,40 +32,42 @@ class Scope:
         self.namespace = namespace
         self.view = view
         self.node = node  # if it is a function
-        self.parents: dict[ir.Syntax, ir.Syntax] = {}  # in source order
-        self.locals: dict[ir.Syntax, Declaration] = {}  # by the name that stands for each
-        self.is_whole = True  # or else some of it did not parse
-        self._bind()
+        self.has_errors = False  # which the grammar found around its nodes
+
+    @cached_property
+    def _bound(self) -> Binding:
+        return bind(self.root)
+
+    @cached_property
+    def parents(self) -> dict[ir.Syntax, ir.Syntax]:
+        """In source order."""
+        parents = self._bound.parents
+        return {each: parents[each] for each in sorted(parents, key=attrgetter("start"))}
+
+    @cached_property
+    def locals(self) -> dict[ir.Syntax, Declaration]:
+        """By the name that stands for each."""
+        return {name: Declaration(declaring, self) for name, declaring in self._bound.locals.items()}
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether all of it parsed."""
+        return not self.has_errors and not self.all(ir.Unparsed)
 
     def all(self, kind: type[S]) -> list[S]:
-        return [each for each in (self.root, *self.parents) if isinstance(each, kind)]
+        kinds = _kinds_of(kind)
+        return cast(list[S], [each for each in (self.root, *self.parents) if type(each) in kinds])
 
     def ancestors(self, syntax: ir.Syntax) -> Iterator[ir.Syntax]:
         """Innermost first."""
         while parent := self.parents.get(syntax):
             yield (syntax := parent)
 
-    def _bind(self) -> None:
-        pending: list[tuple[ir.Syntax, ChainMap[str, Declaration]]] = [(self.root, ChainMap())]
-        while pending:
-            syntax, names = pending.pop()
-            if type(syntax) is ir.Name and not syntax.qualifier and syntax.name in names:
-                self.locals[syntax] = names[syntax.name]
-            self.is_whole &= type(syntax) is not ir.Unparsed
-            self._declare(syntax, names)
-            if isinstance(syntax, _OPENS_SCOPE) or getattr(syntax, "template", None):
-                names = names.new_child()
-            for early in (*_template_of(syntax), *(syntax.members if type(syntax) is ir.Class else ())):
-                self._declare(early, names)
-            # The declarators of one declaration share the node of their type.
-            parts = [each for each in children(syntax) if each not in self.parents]
-            self.parents.update(dict.fromkeys(parts, syntax))
-            pending += ((each, names) for each in reversed(parts))
-        self.parents = dict(sorted(self.parents.items(), key=lambda entry: entry[0].start))
 
-    def _declare(self, syntax: ir.Syntax, names: ChainMap[str, Declaration]) -> None:
-        if isinstance(syntax, ir.Variable | ir.Alias | ir.Class | ir.Enum):
-            names.update(dict.fromkeys(_names_of(syntax), Declaration(syntax, self)))
+@cache
+def _kinds_of(kind: type) -> frozenset[type]:
+    """Looking a type up is several times as fast as `isinstance` on these classes."""
+    return frozenset(each for each in KINDS if issubclass(each, kind))
 
 
 class Scopes:
@@ -84,7 +85,7 @@ class Scopes:
         if function is None:
             return None
         scope = Scope(function, node.file, node.facts.scope, view, node)
-        scope.is_whole &= not body.errors
+        scope.has_errors = bool(body.errors)
         return scope
 
     def declared(self, declared: Declared, view: View) -> list[Scope]:
@@ -127,7 +128,7 @@ class Scopes:
             root = scope.root
             if isinstance(root, ir.Class) and declared.facts.kind == "class":  # also that of `typedef struct {} A`
                 return Declaration(root, scope)
-            if isinstance(root, ir.Variable | ir.Alias | ir.Enum) and name in _names_of(root):
+            if isinstance(root, ir.Variable | ir.Alias | ir.Enum) and name in declared_names(root):
                 return Declaration(root, scope)
         return None
 
@@ -158,11 +159,11 @@ class Scopes:
         owners = [owner]
         for syntax, scope in owners:
             if type(syntax) is ir.Enum:
-                return owner if name in _names_of(syntax) else None
+                return owner if name in declared_names(syntax) else None
             if type(syntax) is not ir.Class:
                 continue
             for each in (*syntax.members, *(syntax.template if syntax is owner.syntax else ())):
-                if isinstance(each, ir.Variable | ir.Alias | ir.Class | ir.Enum) and name in _names_of(each):
+                if isinstance(each, ir.Variable | ir.Alias | ir.Class | ir.Enum) and name in declared_names(each):
                     return Declaration(each, scope)
             unnamed = (Declaration(each, scope) for each in syntax.members if type(each) is ir.Class and not each.name)
             bases = (self._base(each, scope) for each in syntax.bases)
@@ -174,14 +175,3 @@ class Scopes:
             return None
         qualifier = written.qualifier.name if type(written.qualifier) is ir.Name else ""
         return self.class_behind(self._at_namespace_scope(written.name, qualifier, scope))
-
-
-def _template_of(syntax: ir.Syntax) -> list[ir.Variable]:
-    return list(syntax.template) if isinstance(syntax, ir.Function | ir.Class | ir.Alias | ir.Variable) else []
-
-
-def _names_of(syntax: ir.Variable | ir.Alias | ir.Class | ir.Enum) -> list[str]:
-    """An enumerator stands for its enumeration, and a structured binding for the whole."""
-    if isinstance(syntax, ir.Enum):
-        return [syntax.name, *(each.name for each in syntax.members)]
-    return [syntax.name, *syntax.bindings] if isinstance(syntax, ir.Variable) else [syntax.name]

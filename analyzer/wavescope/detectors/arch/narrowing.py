@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wavescope.detectors.compile.constants import varies
-from wavescope.detectors.compile.conversions import conversions
+from wavescope.detectors.compile.conversions import list_conversions
 from wavescope.detectors.compile.faults import Fault, detections
 from wavescope.detectors.compile.selection import Reader
 from wavescope.detectors.detection import Context, Detection, detector
@@ -24,7 +24,7 @@ def narrowing(context: Context) -> Iterator[Detection]:
 
 def _faults(reader: Reader) -> Iterator[Fault]:
     for scope in reader.with_lists:
-        for to, value, _, is_item in conversions(scope, reader.typing):
+        for to, value, _, is_item in list_conversions(scope, reader.typing):
             given = reader.typing.name_of(value, scope) if is_item else ""
             if _narrows(given, to.builtin) and varies(value, scope, reader.typing):
                 message = f"clang refuses to narrow a value to `{to.name}` inside braces"

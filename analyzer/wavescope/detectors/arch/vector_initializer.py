@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from wavescope.detectors.compile.conversions import Conversion, conversions, is_list
+from wavescope.detectors.compile.conversions import Conversion, is_list, list_conversions
 from wavescope.detectors.compile.faults import Fault, detections
 from wavescope.detectors.compile.selection import Reader
 from wavescope.detectors.detection import Context, Detection, detector
@@ -20,7 +20,7 @@ _EVERY_ELEMENT = "Give every element, or write `{}` for zeros."
 @detector(RULE)
 def vector_initializers(context: Context) -> Iterator[Detection]:
     reader = context.shared(Reader)
-    found = ((each, scope) for scope in reader.with_lists for each in conversions(scope, reader.typing))
+    found = ((each, scope) for scope in reader.with_lists for each in list_conversions(scope, reader.typing))
     return detections(RULE, filter(None, (_judge(each, scope, reader) for each, scope in found)))
 
 

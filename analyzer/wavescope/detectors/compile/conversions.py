@@ -1,6 +1,6 @@
 """The places where a value becomes an object of a known type."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from wavescope.knowledge.builtins import builtins
@@ -10,6 +10,9 @@ from wavescope.program.typing import Type, Typing
 from wavescope.syntax import ir
 
 How = Literal["direct", "copy", "assignment"]  # `T a{x}`, `T a = x` and `a = x`
+_Candidate = tuple[Type | None, ir.Syntax | None, How]
+
+_CONVERTS = (ir.Variable, ir.Assignment, ir.Jump, ir.Launch, ir.Call)
 
 
 class Conversion(NamedTuple):
@@ -26,7 +29,16 @@ def is_list(syntax: ir.Syntax | None) -> bool:
 
 def conversions(scope: Scope, typing: Typing) -> Iterator[Conversion]:
     """Initializers, assignments, results and arguments, and then the items of their lists."""
-    pending = [Conversion(to, value, how) for to, value, how in _outermost(scope, typing) if to and value]
+    return _with_items(_outermost(scope, typing, lambda _: True), scope, typing)
+
+
+def list_conversions(scope: Scope, typing: Typing) -> Iterator[Conversion]:
+    """Only those of lists in braces, and of their items."""
+    return _with_items(_outermost(scope, typing, lambda value: type(value) is ir.Braces), scope, typing)
+
+
+def _with_items(outermost: Iterable[_Candidate], scope: Scope, typing: Typing) -> Iterator[Conversion]:
+    pending = [Conversion(to, value, how) for to, value, how in outermost if to and value]
     for conversion in pending:
         yield conversion
         if is_list(braces := conversion.value) and type(braces) is ir.Braces:
@@ -34,8 +46,10 @@ def conversions(scope: Scope, typing: Typing) -> Iterator[Conversion]:
             pending += (Conversion(to, item, "copy", is_item=True) for to, item in pairs if to)
 
 
-def _outermost(scope: Scope, typing: Typing) -> Iterator[tuple[Type | None, ir.Syntax | None, How]]:
-    for syntax in scope.all(ir.Syntax):
+def _outermost(scope: Scope, typing: Typing, wanted: Callable[[ir.Syntax], bool]) -> Iterator[_Candidate]:
+    """Types are worked out only for the nodes that have a wanted part."""
+    holders = {parent for part, parent in scope.parents.items() if type(parent) in _CONVERTS and wanted(part)}
+    for syntax in filter(holders.__contains__, (scope.root, *scope.parents)):
         match syntax:
             case ir.Variable(value=ir.Syntax() as value, type=ir.Syntax() as written) if not syntax.is_reference:
                 is_copy = syntax.source.string[syntax.start : value.start].rstrip().endswith("=")
