@@ -16,6 +16,7 @@ def test_marked_lines_are_reported(rule, source):
 @pytest.mark.parametrize(("shipped", "lines"), [("shim/other.h", [1]), ("shim/cub/block/block_scan.cuh", [])])
 def test_a_header_that_hipify_leaves_may_have_a_stand_in(shipped, lines):
     files = {"a.cu": "#include <cub/block/block_scan.cuh>\n__global__ void k() {}\n", shipped: "#pragma once\n"}
+    files["shim/cub/cub.cuh"] = "#include <hipcub/hipcub.hpp>\n"
     assert flagged_lines(audit_sources(files), "library/left-by-hipify") == lines
 
 

@@ -123,7 +123,8 @@ def test_a_vendored_checkout_counts_as_its_library(tree_of):
 
 
 def test_copied_headers_leave_their_neighbours_audited(tree_of):
-    tree = tree_of(["lib/include/cub/cub.cuh", "lib/include/mine.cuh", "lib/a.cu", "mycub/cub.cuh"])
+    cub = ["lib/include/cub/cub.cuh", "lib/include/cub/util_macro.cuh"]
+    tree = tree_of([*cub, "lib/include/mine.cuh", "lib/a.cu", "mycub/cub.cuh"])
     assert tree.sources == ["lib/a.cu", "lib/include/mine.cuh", "mycub/cub.cuh"]
 
 
