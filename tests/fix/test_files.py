@@ -149,7 +149,7 @@ def test_a_file_that_changed_since_it_was_read_is_refused(tree, monkeypatch, cap
 
 
 def test_links_out_of_the_tree_and_vendored_libraries_are_never_edited(tmp_path):
-    library = {"cub/cub.cuh": OTHER, "cub/util_macro.cuh": OTHER}
+    library = {"cub/cub.cuh": OTHER, "cub/util_macro.cuh": "", "cub/warp.cuh": OTHER}
     kernel = '#include "link.cuh"\n#include "linked/b.cuh"\n#include "../outside/c.cuh"\n#include "cub/warp.cuh"\n'
     write_tree(tmp_path / "outside", {name: OTHER.replace("other", name[0]) for name in ("a.cuh", "b.cuh", "c.cuh")})
     write_tree(tmp_path / "tree", library | {"k.cu": kernel + OTHER.replace("other", "k")})
