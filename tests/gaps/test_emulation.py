@@ -37,3 +37,9 @@ def test_past_a_bound_it_is_unknown(monkeypatch, bound, value):
 
 def test_a_broadcast_that_rests_on_an_unknown_block_is_undecided():
     assert verdict(program("out[t] = __shfl(v, 0);")) == ("unknown", {"undecided"})
+
+
+def test_a_syntax_error_away_from_the_lanes_may_still_hide_their_data():
+    body = "some odd-words float p = v;\n p += __shfl_down(p, 16);\n if (t % warpSize == 0) atomicAdd(out, p);"
+    tier, gaps = verdict(program(body, launch("1, 256")))
+    assert (tier, gaps) == ("unknown", {"syntax"})

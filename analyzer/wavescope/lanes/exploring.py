@@ -149,10 +149,9 @@ class DeviceExplorer(_Explorer):
             self.gap("unreached", at, f"the call to `{name}`, which works with lanes, could not be followed")
 
     def misread(self, function: Node, errors: Sequence[Syntax]) -> None:
-        for error in errors:
-            line = error.source.string[error.source.string.rfind("\n", 0, error.start) + 1 : error.end]
-            if self._landmarks.in_text(line):
-                self.gap("syntax", error, f"lane-dependent code in `{function.name}` did not parse")
+        """An error anywhere in it may have lost the values that the lanes exchange."""
+        if self._landmarks.in_text(errors[0].source.string):
+            self.gap("syntax", errors[0], f"`{function.name}` works with lanes, and part of it did not parse")
 
 
 class OutlineExplorer(DeviceExplorer):
