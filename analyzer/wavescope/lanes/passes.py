@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
 from msgspec import Struct
 
 from wavescope.interp.code import Code
@@ -58,8 +57,7 @@ class Pass:
     def finish(self, run: Run, action: Callable[[], object]) -> Run:
         name = run.root.name if run.root else "a declaration"
         try:
-            with np.errstate(all="ignore"):
-                action()
+            action()
             run.is_finished = True
         except (OutOfSteps, RecursionError):
             run.gaps.append(BlindSpot("budget", run.root or ir.NOTHING, f"`{name}` is too large to follow to its end"))

@@ -3,6 +3,7 @@
 from itertools import count
 
 import msgspec
+import numpy as np
 
 from wavescope.detectors.detection import Context, Partial
 from wavescope.detectors.emulation.case import CHECKS, Case, Observation
@@ -92,6 +93,7 @@ class _Units:
         ]
         return Verdicts(gaps=gaps, partial=[Partial(file.path, reason)])
 
+    @np.errstate(all="ignore")  # kernels overflow and make NaNs, and their results are compared all the same
     def _judge(self, file: SourceFile) -> Verdicts:
         verdicts, reading = Verdicts(), self._bodies.start_reading()
         self._relevance.asked_variables.clear()
