@@ -84,6 +84,15 @@ DIALECT = {
         "  cudaEventCreate(e, 2);\n  cudaGraphInstantiate(x, g);\n}",
         "cudaEventCreateWithFlags(e, 2);\n  cudaGraphInstantiateWithFlags(x, g, 0);",
     ),
+    "kernel as an argument": (
+        "template <class T, int N> __global__ void tile(T* p) { *p = N; }\n"
+        "void w() { cudaFuncSetCacheConfig(tile<int, 4>, cudaFuncCachePreferL1); }",
+        "cudaFuncSetCacheConfig((const void*)tile<int, 4>, cudaFuncCachePreferL1)",
+    ),
+    "kernel as a later argument": (
+        "__global__ void plain() {}\nvoid x(cudaFuncAttributes* a) { cudaFuncGetAttributes(a, plain); }",
+        "cudaFuncGetAttributes(a, reinterpret_cast<const void*>(plain))",
+    ),
     "host mathematics": ("float q(float v) { return rsqrtf(v); }", HEADER),
 }
 

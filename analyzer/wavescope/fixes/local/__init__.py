@@ -33,7 +33,7 @@ _MENDERS: dict[str, Callable[[Request, Finding], Iterable[Part]]] = {
     "library/left-by-hipify": mangled_names.left_by_hipify,
     "library/merged-types": definitions.duplicate,
     "library/missing-include": mangled_names.missing_include,
-    "library/signature-differs": implicit_conversions.long_form,
+    "library/signature-differs": implicit_conversions.signature,
 }
 
 

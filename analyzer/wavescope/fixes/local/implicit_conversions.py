@@ -7,6 +7,7 @@ from wavescope.detectors.arch.tokens import call_arguments
 from wavescope.fixes.branching import indentation
 from wavescope.fixes.fix import Part, Replacement, Request
 from wavescope.knowledge.fixes import source_table
+from wavescope.knowledge.libraries import library_of_name
 from wavescope.model import Finding
 from wavescope.program import Site
 from wavescope.syntax.brackets import arguments
@@ -75,7 +76,30 @@ def runtime_array(request: Request, finding: Finding) -> Iterator[Part]:
         yield Replacement(site.file, statement.start + found.end("lengths"), statement.end, fill)
 
 
-def long_form(request: Request, finding: Finding) -> Iterator[Part]:
+def signature(request: Request, finding: Finding) -> Iterator[Part]:
+    library = library_of_name(finding.subject)
+    for rule in library.argument if library else ():
+        if rule.form == "kernel" and finding.subject in rule.places and finding.fix == rule.advice:
+            return _kernel_cast(request, finding, rule.places[finding.subject])
+    return _long_form(request, finding)
+
+
+def _kernel_cast(request: Request, finding: Finding, place: int) -> Iterator[Part]:
+    """HIPIFY wraps the argument in a cast of its own, up to the next comma or bracket. These forms outlast that."""
+    for site in request.sites(finding):
+        word = site.spanning(site.start, site.start + len(finding.subject))
+        given = (call_arguments(word) if word.code == finding.subject else None) or []
+        if place >= len(given) or "__VA_ARGS__" in given[place].code:
+            yield "a macro hides which argument is the kernel"
+        elif place == 0:
+            yield Replacement.before(given[0], "(const void*)")
+        elif len(given) == place + 1 and not re.search(r"[,()]", given[place].code):
+            yield from cast(given[place], "const void*", "reinterpret_cast")
+        else:
+            yield "HIPIFY mangles a cast of this kernel, which needs a variable of its own"
+
+
+def _long_form(request: Request, finding: Finding) -> Iterator[Part]:
     name, count = source_table().calls.get(finding.subject, ("", 0))
     for site in request.sites(finding) if name else ():
         word = site.spanning(site.start, site.start + len(finding.subject))
