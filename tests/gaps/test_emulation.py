@@ -3,7 +3,7 @@
 import pytest
 
 from support import audit_sources
-from warp.programs import SUM_OVER_WAVE, launch, program
+from warp.programs import SUM_OVER_32, SUM_OVER_WAVE, launch, program
 from wavescope import limits
 
 HELPERS = f"""__device__ float inner(float v) {{ {SUM_OVER_WAVE} return v; }}
@@ -43,3 +43,8 @@ def test_a_syntax_error_away_from_the_lanes_may_still_hide_their_data():
     body = "some odd-words float p = v;\n p += __shfl_down(p, 16);\n if (t % warpSize == 0) atomicAdd(out, p);"
     tier, gaps = verdict(program(body, launch("1, 256")))
     assert (tier, gaps) == ("unknown", {"syntax"})
+
+
+def test_runs_that_exchanged_only_zeros_clear_nothing():
+    body = f"v = ids[t] * ids[t] == ids[t] * 1000 + 7; {SUM_OVER_32} if (t % warpSize == 0) atomicAdd(out, v);"
+    assert verdict(program(body, launch("1, 256"))) == ("unknown", {"undecided"})

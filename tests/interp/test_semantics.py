@@ -29,6 +29,7 @@ BODIES = {  # each sets `r` from the thread's number `t`
     "signed division": "r = (t - 40) / 7 * 100 + (t - 40) % 7;",
     "unsigned wrap": "r = (unsigned(t) - 9u) / 3u;",
     "narrow types": "char c = t * 9; unsigned short s = -t; r = (signed char)c + s;",
+    "characters": r"r = (t + 40 == 'A') + '{' * 2 + '\0' + '\n' * 3 + '\x41' + '\'' + '\\' + '\101' - (t + ' ') % '7';",
     "mixed comparison": "r = (t - 5 < 3u) + 2 * (t - 5 < 3);",
     "shifts": "r = (1ull << t >> 20) ^ (-t >> 2);",
     "conversion": "r = int(t * 0.75f - 8) + (long long)(t / 4.0);",

@@ -35,6 +35,7 @@ def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
     facts = FileFacts(
         code=code,
         literals=Literals.pack(masked.strings),
+        characters=Literals.pack(masked.characters),
         names=sorted(names),
         branches=directives.branches,
         macros=directives.macros,

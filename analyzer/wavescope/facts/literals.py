@@ -1,4 +1,4 @@
-"""A file's string literals, packed: generated kernels hold millions."""
+"""A file's string or character literals, packed: generated kernels hold millions."""
 
 from array import array
 from bisect import bisect_left

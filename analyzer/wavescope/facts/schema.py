@@ -78,7 +78,8 @@ class Problem(Struct, array_like=True, frozen=True):
 class FileFacts(Struct, array_like=True):
     code: str  # the text with comments and the insides of literals blanked; directives are kept
     packed_code: bytes = b""  # in place of `code` for a large file; see `packing`
-    literals: Literals = Literals()
+    literals: Literals = Literals()  # strings
+    characters: Literals = Literals()
     names: list[str] = []  # every identifier in `code`
     branches: list[Branch] = []
     macros: list[Macro] = []

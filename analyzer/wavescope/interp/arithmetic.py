@@ -30,6 +30,7 @@ _PLAIN: dict[str, Callable[[Any, Any], Any]] = {
     "|": operator.or_,
     "^": operator.xor,
 }
+_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _FLOAT = re.compile(r"[-+]?(?:0[xX][\da-fA-F.]+[pP][-+]?\d+|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 _LARGEST = 2.0**62
 
@@ -41,7 +42,7 @@ def read_literal(text: str) -> tuple[Type, Any]:
     if text in ("nullptr", "NULL"):
         return VOID.pointer, 0
     if text.endswith("'"):
-        return integer(1, True), ord(text[-2]) % 128
+        return (char := integer(1, True)), wrapped(_character(text[text.index("'") + 1 : -1]), char)
     if (number := parse_integer(digits := text.lstrip("+-").strip())) is not None:
         suffix = digits[len(digits.rstrip("uUlLzZ")) :].lower()
         is_wide = "l" in suffix or "z" in suffix or number >> 32 or (number >> 31 and digits[0] != "0" and not suffix)
@@ -50,6 +51,13 @@ def read_literal(text: str) -> tuple[Type, Any]:
         return of, wrapped(-number if text[0] == "-" else number, of)
     written = match[0] if (match := _FLOAT.match(text.replace("'", ""))) else "1"
     return FLOAT if text[-1:] in "fF" else DOUBLE, float.fromhex(written) if "x" in written.lower() else float(written)
+
+
+def _character(written: str) -> int:
+    if number := re.fullmatch(r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]+))", written):
+        return int(number[1], 8) if number[1] else int(number[2], 16)
+    last = written[-1:] or "\0"
+    return ord(_ESCAPES.get(last, last) if written.startswith("\\") else last)
 
 
 def wrapped(number: int, to: Type) -> int:

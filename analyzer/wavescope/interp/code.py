@@ -24,6 +24,12 @@ class Code:
         parts = (part for each in self._resolver.prototypes(node) for part in self.parts(each))
         return [part for part in parts if type(part) is ir.Function]
 
+    def spelling(self, literal: ir.Literal) -> str:
+        """As it is written. The parsed text has every character literal blanked."""
+        sites = self._bodies.sites(literal)[:1] if literal.text.endswith("'") else []
+        written = (text for site in sites for _, text in site.file.facts.characters.within(site.start, site.end))
+        return next(written, literal.text)
+
     def is_defined(self, name: str) -> bool:
         return self._resolver.is_defined(name)
 

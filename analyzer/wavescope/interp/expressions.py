@@ -84,7 +84,7 @@ class Expressions:
 
     def _literal(self, node: ir.Literal, scope: Scope) -> Value:
         if (value := self._literals.get(node)) is None:
-            of, number = read_literal(node.text)
+            of, number = read_literal(self._code.spelling(node))
             value = (
                 self._domain.observer.literal(node, Value(of, number, 0, (node,)))
                 if of.kind == "int"

@@ -113,6 +113,7 @@ class Driver:
                 break
             examination.examine(launch)
         examination.force_missed_arms()
+        examination.doubt_zeros()
         self.evidence.trials += examination.trials
         return examination
 

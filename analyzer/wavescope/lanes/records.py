@@ -154,6 +154,7 @@ class Run(Struct, eq=False):
     sizes: set[int] = set()  # the stand-ins that a number which follows the width is compared with
     lane_limits: dict[Syntax, bool] = {}  # those comparisons, and whether that number was always just the lane
     bearing: int = 0  # the tags of all that decides which lanes exchange values, and which use them
+    only_zeros: dict[Syntax, bool] = {}  # for each shuffle, whether lanes 32-63 gave it nothing but 0
     exercised: set[Syntax] = set()  # the steps over the whole wave that both groups have taken
     missed: dict[tuple[Syntax, int], tuple[Syntax | None, int]] = {}  # arms of uncertain branches: their code and tags
     taken: set[tuple[Syntax, int]] = set()

@@ -114,7 +114,8 @@ class Examination:
         if fresh and not first.run.seen & WIDTH:
             plans.append(Plan(forced, has_contrary_groups=True))
         elif not fresh:  # data that is tested against constants has so far hit none of them
-            plans = plans[:2] if first.run.data_limits and not forced and self._mixes_widths(first.run) else []
+            wants_data = (first.run.data_limits and not forced) or _idle_shuffle([first.run])
+            plans = plans[:2] if wants_data and self._mixes_widths(first.run) else []
         for plan in plans:
             trial = self._try(launch, plan)
             # Equal data makes ties, which code that follows the width may break in another order.
@@ -147,6 +148,15 @@ class Examination:
         for arm in self._missed:
             if arm not in self._taken:
                 self._unreached(arm)
+
+    def doubt_zeros(self) -> None:
+        """Zeros add up alike at any width, so runs that exchanged nothing else clear nothing."""
+        runs = [trial.run for trial in self.trials]
+        is_open = self._is_comparable and not any(trial.fault for trial in self.trials)
+        if is_open and any(map(self._mixes_widths, runs)) and (at := _idle_shuffle(runs)):
+            self.gaps.append(
+                BlindSpot("undecided", at, "two widths meet here, and no run gave lanes 32-63 anything but zeros")
+            )
 
     def _unreached(self, arm: Arm) -> None:
         if arm in self._lane_arms:
@@ -256,6 +266,12 @@ class Examination:
         if not (run.is_finished and reference.is_finished):
             return Trial(run, reference)
         return Trial(run, reference, Comparison(reference, run, marks).differences(), is_compared=True)
+
+
+def _idle_shuffle(runs: Sequence[Run]) -> ir.Syntax | None:
+    """The first shuffle, if lanes 32-63 gave none of them anything but zeros."""
+    shuffles = [each for run in runs for each in run.only_zeros.items()]
+    return shuffles[0][0] if shuffles and all(is_idle for _, is_idle in shuffles) else None
 
 
 def _with_one_wave_of_data(launch: Launch) -> Launch | None:

@@ -50,6 +50,10 @@ def _scalars(value: Value) -> list[Any]:
     )
 
 
+def _is_zero(data: Any, among: Vector) -> bool:
+    return not data[among].any() if type(data) is ndarray else data == 0
+
+
 class Waves:
     def __init__(self, state: State, memory: Memory, recorder: Recorder, threads: Threads, is_contrary: bool) -> None:
         self._state = state
@@ -215,6 +219,9 @@ class Waves:
         span = threads.width if width is None else self._span(width)
         tags = THREAD | source.tags & ~MASK | (width.tags if width else 0)
         self._run.bearing |= tags
+        if self._run.only_zeros.get(call.at, True) and (upper := threads.is_upper & state.mask).any():
+            is_zero = all(_is_zero(each, upper) for each in _scalars(value))
+            self._run.only_zeros[call.at] = is_zero and not value.tags & OPAQUE
         if source.tags & GUESS and not source.tags & (THREAD | DATA | WIDTH) and np.any(source.data >= NVIDIA_WIDTH):
             self._run.is_unfit = True
         if type(source.data) is int and not source.tags & WIDTH and source.data == (31 if operation == "index" else 16):

@@ -22,6 +22,7 @@ _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?$", re.MULTILIN
 class Masked(Struct):
     code: str = ""
     strings: dict[int, str] = {}  # string literals, quotes included, by offset
+    characters: dict[int, str] = {}  # character literals, likewise
     comments: dict[int, str] = {}  # only those addressed to wavescope
     problems: list[str] = []
 
@@ -48,6 +49,7 @@ def mask(text: str) -> Masked:
                 masked.problems.append("a comment is never closed")
             return _blank_continued(found) if _in_directive(text, match.start()) else blank(found)
         if found[0] == "'":
+            masked.characters[match.start()] = found
             return "'" + "x" * (len(found) - 2) + "'"
         if len(found) < 2 or found[-1] != '"':
             return blank(found)
