@@ -6,6 +6,19 @@ LANE = "int lane = t % warpSize;"
 WAVE = "int w = t / warpSize;"
 
 MIXED = {
+    "a wave's lanes on a counter that moves by 32": program(
+        f"""{LANE}
+        for (int first = 0; first < n; first += 32) // expect
+          if (first + lane < n) v += x[first + lane];
+        {SUM_OVER_WAVE} if (lane == 0) out[0] = v;""",
+        launch("1, p.warpSize"),
+    ),
+    "data that is rarely other than zero": program(
+        f"""int count = ids[t] == (ids[t + n] & 1);
+        for (int o = 16; o > 0; o /= 2) count += __shfl_down(count, o); // expect
+        if (t % warpSize == 0 && count) atomicAdd(ids + 2 * n, count);""",
+        launch("1, 256"),
+    ),
     "lanes from the hardware, groups of 32": program(f"""{LANE}
         int row = (blockIdx.x * blockDim.x + t) >> 5; // expect
         for (int i = lane; i < n; i += warpSize) v += x[row * n + i];

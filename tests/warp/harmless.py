@@ -127,6 +127,11 @@ HARMLESS = {
         out[blockIdx.x * 256 + t] = v;""",
         launch("8, 256"),
     ),
+    "rounds that overlap and store the same": program(
+        """for (int first = 0; first < n; first += 32)
+          if (first + t % warpSize < n) out[first + t % warpSize] = x[first + t % warpSize];""",
+        launch("1, p.warpSize"),
+    ),
     "a tile of 32 by 32": program("out[threadIdx.y * n + t] = v;", launch("dim3(n / 32, n / 32), dim3(32, 32)")),
     "a host path for each width": program(
         "out[t] = v;",

@@ -35,6 +35,7 @@ Kind = Literal[
     "count",
     "times",
     "bound",
+    "step",  # of a counter that all threads share; it matters only once a lane number is added
     "test",  # of the width itself
     "constant",  # any other constant that meets the hardware's width
     # what the wave does

@@ -107,6 +107,8 @@ class Recorder:
             self._compared(at, left, right)
         elif symbol == "+" and type(at) is ir.Assignment and left.tags & FIXED and right.tags & WIDTH:
             self._stride(at, left, right)
+        elif symbol == "+" and tags & WIDTH and tags & THREAD:
+            tags |= self._window(left, right) | self._window(right, left)
         if tags & MASK:
             tags = self._on_mask(at, symbol, left, right, tags)
         if symbol in ("<<", ">>") and right.tags & WIDTH and left.type.size <= 4:
@@ -146,12 +148,19 @@ class Recorder:
             if (np.diff(first) == 1).all() and second[0] != first[-1] + 1 and self._marks.of(position.tags, "lane"):
                 self.event("stride", at, position.tags | step.tags, self._state.mask)
 
+    def _window(self, base: Value, offset: Value) -> int:
+        """A wave's lanes on top of a counter that moves by 32, so that rounds overlap if there are 64."""
+        steps = self._marks.of(base.tags, "step") if type(base.data) is int else []
+        return self.marked("times", steps[0].at, steps[0].trail) if steps and self._is_lane(offset) else 0
+
     def _is_lane(self, value: Value) -> bool:
         return self._threads is not None and np.array_equal(value.data, self._threads.lane)
 
     def _with_constant(self, at: Syntax, symbol: str, other: Value, constant: Value) -> int:
         on_threads, on_others = _USES.get((symbol, constant.data), (None, None))
         kind = on_threads if other.tags & THREAD and not other.tags & DATA else on_others
+        if not kind and (symbol, constant.data, type(at)) == ("+", NVIDIA_WIDTH, ir.Assignment) and self._threads:
+            kind = "step"
         if (
             kind
             and other.tags & DATA

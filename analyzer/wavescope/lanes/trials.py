@@ -114,14 +114,19 @@ class Examination:
         if fresh and not first.run.seen & WIDTH:
             plans.append(Plan(forced, has_contrary_groups=True))
         elif not fresh:  # data that is tested against constants has so far hit none of them
-            wants_data = (first.run.data_limits and not forced) or _idle_shuffle([first.run])
-            plans = plans[:2] if wants_data and self._mixes_widths(first.run) else []
+            plans = plans[:2] if not forced and self._wants_data(first.run) else []
         for plan in plans:
             trial = self._try(launch, plan)
             # Equal data makes ties, which code that follows the width may break in another order.
             trial.differences = [each for each in trial.differences if each.kind == "groups" or self._is_fixed(each)]
             if self._keep(trial).fault:
                 break
+
+    def _wants_data(self, run: Run) -> bool:
+        if not _idle_shuffle([run]):
+            return bool(run.data_limits) and self._mixes_widths(run)
+        # Zeros are often not stored, so all that the run has seen counts.
+        return bool(run.seen & WIDTH and not run.seen & WRITTEN_WIDTH and fixed_marks(self._analysis.marks, run.seen))
 
     def _mixes_widths(self, run: Run) -> bool:
         """Both the hardware's width and a written 32 have a part in what is stored."""
