@@ -22,7 +22,8 @@ def programs(folder: Path) -> Iterator[tuple[str, str, str]]:
     for file in sorted(folder.glob("*.cu")):
         yield file.stem, file.read_text(), '#include "kernels.cu"\n'
     for driver in sorted(folder.glob("*/driver.cu")):
-        yield driver.parent.name, driver.with_name("kernels.cu").read_text(), driver.read_text()
+        text = driver.read_text().replace('"../driver.h"', f'"{folder.resolve() / "driver.h"}"')
+        yield driver.parent.name, driver.with_name("kernels.cu").read_text(), text
 
 
 def failures(source: str, driver: str) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Capability tests, FP8 types, and packages."""
 
 from python.marks import audited, check
-from support import findings
+from support import audit_sources, findings
 
 
 def test_capability():
@@ -182,3 +182,8 @@ def test_code_that_needs_only_an_extra_is_optional_effort():
         }
     )
     assert [bool(step.optional) for step in audit.effort["gfx942"].plan if step.findings] == [True] * 3
+
+
+def test_a_requirement_stops_no_build_since_its_wheel_installs():
+    audit = audit_sources({"requirements.txt": "quack-kernels\n", "a.py": "import torch\n"})
+    assert [each.impact for each in findings(audit)] == ["runtime-error"]

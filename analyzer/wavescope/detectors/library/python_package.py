@@ -15,5 +15,4 @@ def packages(context: Context) -> Iterator[Result]:
         found = detection(context, use, "library/python-package", f"{what} {package.name}, which needs an NVIDIA GPU.")
         found.fix, found.subject = f"On ROCm use {package.alternative}.", package.name
         found.work = "mechanical" if use.kind == "requirement" else package.work
-        found.impact = "build-error" if use.kind == "requirement" else None
         yield from by_target(context, use, found)
