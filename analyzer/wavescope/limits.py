@@ -1,8 +1,10 @@
-"""Bounds on the work that one file may cause. docs/limits.md says what happens past each."""
+"""Bounds on the work that one file or tree may cause. docs/limits.md says what happens past each."""
 
 MAX_FILE_BYTES = 64 << 20
 MAX_PARSED_BYTES = 8 << 20  # of code left once comments and tables are masked
 MAX_FUNCTION_BYTES = 96 << 10
+MAX_TREE_BYTES = 64 << 20  # of the functions within that bound; a larger tree gets the next one
+MAX_FUNCTION_BYTES_IN_HUGE_TREE = 16 << 10
 MAX_BRACKET_DEPTH = 1000
 MAX_PARSE_SECONDS = 30
 MAX_FILE_SECONDS = 120

@@ -91,12 +91,17 @@ __global__ void third(float* p) { *p = 1; }
     assert all(route.kernels_carried == ["a.cu::third"] for route in audit.routes)
 
 
-def test_a_function_that_is_too_large_is_a_gap_of_its_own_kernels_only(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_FUNCTION_BYTES", 200)
+@pytest.mark.parametrize(
+    "bounds", [{"MAX_FUNCTION_BYTES": 200}, {"MAX_TREE_BYTES": 300, "MAX_FUNCTION_BYTES_IN_HUGE_TREE": 200}]
+)
+def test_a_function_that_is_too_large_is_a_gap_of_its_own_kernels_only(monkeypatch, bounds):
+    for name, value in bounds.items():
+        monkeypatch.setattr(limits, name, value)
     source = f"__device__ void big(float* p) {{ {'*p += 1; ' * 30}}}\n{kernel('big(p);')}__global__ void small() {{}}\n"
     found = gaps(source)
     assert ("budget", "a.cu", 1) in found["k"]
     assert found["small"] == []
+    assert "1 of 3 functions are over" in audit_sources(source).coverage.partial[0].reason
 
 
 def test_a_file_that_was_not_understood_is_a_gap_of_the_kernels_that_reach_it():

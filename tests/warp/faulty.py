@@ -14,7 +14,7 @@ MIXED = {
         launch("1, p.warpSize"),
     ),
     "data that is rarely other than zero": program(
-        f"""int count = ids[t] == (ids[t + n] & 1);
+        """int count = ids[t] == (ids[t + n] & 1);
         for (int o = 16; o > 0; o /= 2) count += __shfl_down(count, o); // expect
         if (t % warpSize == 0 && count) atomicAdd(ids + 2 * n, count);""",
         launch("1, 256"),

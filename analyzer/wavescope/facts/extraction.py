@@ -23,7 +23,7 @@ def extract_template_facts(text: str, attributes: Mapping[str, Attribute]) -> Fi
     code, count = without_markup(text)
     facts = extract_facts(code, attributes)
     unknown = f", without what its markup adds in {count} place{'s' * (count != 1)}" if count else ""
-    facts.problems.insert(0, Problem("syntax", f"a template, read as it stands{unknown}"))
+    facts.problems.insert(0, Problem(f"a template, read as it stands{unknown}"))
     return facts
 
 
@@ -43,10 +43,10 @@ def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
         includes=directives.includes,
         directive_spans=directives.spans,
         suppressions=[_comment(code, start, comment) for start, comment in masked.comments.items()],
-        problems=[Problem("syntax", reason) for reason in dict.fromkeys(masked.problems + directives.problems)],
+        problems=[Problem(reason) for reason in dict.fromkeys(masked.problems + directives.problems)],
     )
     if reason := _beyond_limits(code):
-        facts.problems.append(Problem("syntax", f"{reason}; only rules that read tokens were applied"))
+        facts.problems.append(Problem(f"{reason}; only rules that read tokens were applied"))
         return facts
     facts.launches = launches(code, names)
     plain = without_directives(code, directives)
@@ -54,7 +54,7 @@ def extract_facts(text: str, attributes: Mapping[str, Attribute]) -> FileFacts:
     found = outline(bare)
     if found.problem_at is not None:
         line = _line(code, found.problem_at)
-        facts.problems.append(Problem("syntax", f"the bracket on line {line} has no partner", line))
+        facts.problems.append(Problem(f"the bracket on line {line} has no partner", line))
     facts.declarations = found.declarations
     functions = [describe_function(each, plain, bare, facts.branches, attributes) for each in found.definitions]
     facts.problems += _doubts(functions, code, bare)
@@ -128,16 +128,12 @@ def _describe_macro(macro: Macro, code: str, branches: list[Branch]) -> Function
 
 def _doubts(functions: list[Function], code: str, bare: str) -> Iterator[Problem]:
     """What shows without a syntax tree, which only the functions whose values are followed get."""
-    if too_long := sum(each.end - each.start > limits.MAX_FUNCTION_BYTES for each in functions):
-        size = f"over {limits.MAX_FUNCTION_BYTES >> 10} KiB"
-        count = f"{too_long} of {len(functions)} functions"
-        yield Problem("large-function", f"{count} are {size}; only rules that read tokens were applied to them")
     if strays := [offset for offset in map(bare.find, _NEVER_IN_CODE) if offset >= 0]:
         line = _line(code, min(strays))
-        yield Problem("syntax", f"line {line} holds a character that is not C++", line)
+        yield Problem(f"line {line} holds a character that is not C++", line)
     for function in functions:
         text = code[function.start : function.end]
         if text.count("(") != text.count(")") and "#" not in text:  # two `#if` arms may each open one bracket
             line = _line(code, function.name_start)
-            yield Problem("syntax", f"a bracket in the function on line {line} has no partner", line)
+            yield Problem(f"a bracket in the function on line {line} has no partner", line)
             break

@@ -10,10 +10,6 @@ from wavescope.syntax.directives import Branch, Include, Macro, Undefine
 from wavescope.syntax.outline import Declaration
 
 CallStyle = Literal["free", "member"]
-ProblemKind = Literal[
-    "syntax",  # any of the file's code may have been misread
-    "large-function",
-]
 
 
 class Call(Struct, array_like=True, frozen=True, gc=False):
@@ -68,9 +64,8 @@ class Comment(Struct, array_like=True):
 
 
 class Problem(Struct, array_like=True, frozen=True):
-    """Why a file was not understood whole."""
+    """Why a file was not understood whole. Any of its code may have been misread."""
 
-    kind: ProblemKind
     reason: str
     line: int = 1
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from wavescope import limits
 from wavescope.program.arms import Arms
 from wavescope.program.program import Program
 from wavescope.program.source import Node, Site, SourceFile
@@ -114,7 +113,7 @@ class Bodies:
             macros.add(macro)
             return macro in attributes
 
-        if sum(end - start for start, end in ranges) > limits.MAX_FUNCTION_BYTES:
+        if sum(end - start for start, end in ranges) > self._program.largest_function:
             return Body(file, (), frozenset(), too_large=True)
         text = Text()
         try:

@@ -66,7 +66,7 @@ def _expand_use(
         plain = mask(preprocessor.expand(file, start, end, view, keep=lambda name: name not in makers).string).code
     except ExpansionTooLarge:
         line = file.line_of(start)
-        file.facts.problems.append(Problem("syntax", f"the macro used on line {line} expands too far", line))
+        file.facts.problems.append(Problem(f"the macro used on line {line} expands too far", line))
         return []
     bare = blank_attributes(plain, identifiers(plain), attributes)
     written = [part for node in file.functions if node.start == start for part in node.facts.references]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from wavescope import limits
 from wavescope.discover import BuildKnowledge
 from wavescope.facts.collection import TreeFacts
 from wavescope.knowledge.targets import Target
@@ -40,6 +41,7 @@ class Program:
             macros = (self.preprocessor.command_line(file, view) for view in (NVIDIA_DEVICE, on_amd))
             file.digest = cache_key(file.digest, *map(repr, macros))
         add_generated_functions(everything, self.preprocessor, facts.attributes, on_amd)
+        self.largest_function = _largest_function(self.files)  # in bytes, of those that are parsed
         self.symbols = Symbols(everything, self.visibility)
         builder = EdgeBuilder(everything, self.symbols, self.preprocessor)
         builder.build()
@@ -141,6 +143,13 @@ def passes(owner: Node | None, target: Target | None) -> tuple[View, ...]:
     if owner is None or owner.kind == "macro" or owner.facts.is_host_too or "__device__" in owner.names:
         return View(target, True), View(target, False)
     return (View(target, owner.runs_on_device),)
+
+
+def _largest_function(files: Iterable[SourceFile]) -> int:
+    """Only generated kernels make a tree this large, and they are far longer than most that people write."""
+    sizes = (node.end - node.start for file in files for node in file.functions)
+    is_huge = sum(size for size in sizes if size <= limits.MAX_FUNCTION_BYTES) > limits.MAX_TREE_BYTES
+    return limits.MAX_FUNCTION_BYTES_IN_HUGE_TREE if is_huge else limits.MAX_FUNCTION_BYTES
 
 
 def _link_files(facts: TreeFacts) -> dict[str, SourceFile]:

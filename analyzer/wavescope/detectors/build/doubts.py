@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from wavescope import limits
 from wavescope.detectors.detection import Context, Unchecked, detector
 from wavescope.knowledge.targets import Target
 from wavescope.program import Node, Program, Site, SourceFile, State, View
@@ -29,7 +28,7 @@ def settings_in_doubt(context: Context) -> Iterator[Unchecked]:
 def _arms_in_functions(file: SourceFile, program: Program, target: Target) -> Iterator[Unchecked]:
     branches = file.facts.branches
     for node in file.functions if branches else ():
-        is_followed = node.end - node.start <= limits.MAX_FUNCTION_BYTES  # or else it is a gap already
+        is_followed = node.end - node.start <= program.largest_function  # or else it is a gap already
         if is_followed and len(node.facts.references) > 1 and _uses_lanes(program.graph.callees(node), node):
             for number in program.preprocessor.arms_left_out(node, View(target, node.runs_on_device)):
                 code = file.code[branches[number].body_start : branches[number].end]

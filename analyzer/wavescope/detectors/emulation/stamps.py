@@ -32,7 +32,9 @@ class Stamps:
             *(View(each, device) for each in targets for device in (True, False)),
         ]
         includes = [(path, [each and each.path for each in file.included]) for path, file in program.by_path.items()]
-        self._salt = cache_key(msgspec.msgpack.encode(["lanes", rocm, targets, program.attributes, includes]))
+        self._salt = cache_key(
+            msgspec.msgpack.encode(["lanes", rocm, targets, program.attributes, program.largest_function, includes])
+        )
         self._file, self._function, self._name = map(cache, (self._of_file, self._of_function, self._of_name))
 
     def key(self, file: SourceFile) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from wavescope import limits
 from wavescope.detectors.ptx.assembly import HOLE
 from wavescope.detectors.ptx.template import KEYWORDS, Template, keyword_positions, opening_bracket, read_template
 from wavescope.knowledge.targets import Target
@@ -35,7 +34,7 @@ class Asm(Struct, frozen=True):
 def find_statements(program: Program, targets: Sequence[Target]) -> dict[Asm, set[View]]:
     """Each statement, with the device passes that read it this way. A pass that skips it may be among them."""
     views = [*(View(target, True) for target in targets), NVIDIA_DEVICE]
-    keywords = list(_without_repeats(program.occurrences(KEYWORDS)))
+    keywords = list(_without_repeats(program.occurrences(KEYWORDS), program.largest_function))
     found: dict[Asm, set[View]] = {}
     for keyword in keywords:
         if not keyword.file.directive_at(keyword.start):
@@ -52,12 +51,12 @@ def find_statements(program: Program, targets: Sequence[Target]) -> dict[Asm, se
     return found
 
 
-def _without_repeats(keywords: Iterable[Site]) -> Iterator[Site]:
+def _without_repeats(keywords: Iterable[Site], largest: int) -> Iterator[Site]:
     """Generated kernels repeat a statement thousands of times. Past the size limit, its first use stands for all."""
     seen: set[tuple[Node, int, str]] = set()
     for keyword in keywords:
         file, owner = keyword.file, keyword.owner
-        if owner and owner.end - owner.start > limits.MAX_FUNCTION_BYTES:
+        if owner and owner.end - owner.start > largest:
             end = _TEMPLATE_END.search(file.code, keyword.end, owner.end)
             key = owner, file.branch_at(keyword.start), file.text(keyword.end, end.start() if end else owner.end)
             if key in seen:

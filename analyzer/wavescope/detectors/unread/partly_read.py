@@ -3,18 +3,25 @@
 from collections.abc import Iterator
 
 from wavescope import limits
-from wavescope.detectors.detection import Context, Unchecked, detector
+from wavescope.detectors.detection import Context, Partial, Unchecked, detector
 from wavescope.detectors.gaps import kernels_behind
 from wavescope.program import Site
 
 
 @detector()
-def large_functions(context: Context) -> Iterator[Unchecked]:
-    for node in context.program.nodes.values():
-        if node.kind != "macro" and node.file.names and node.end - node.start > limits.MAX_FUNCTION_BYTES:
-            size = f"{limits.MAX_FUNCTION_BYTES >> 10} KiB"
-            reason = f"`{node.name}` is over {size}, so only rules that read tokens were applied to it"
-            yield Unchecked("budget", Site(node.file, node.facts.name_start, node.facts.name_start + 1), reason)
+def large_functions(context: Context) -> Iterator[Unchecked | Partial]:
+    program = context.program
+    size = f"over {program.largest_function >> 10} KiB"
+    if program.largest_function < limits.MAX_FUNCTION_BYTES:
+        size += f" in a tree with more than {limits.MAX_TREE_BYTES >> 20} MiB of functions"
+    for file in (file for file in program.by_path.values() if file.names):
+        large = [node for node in file.functions if node.end - node.start > program.largest_function]
+        for node in large:
+            reason = f"`{node.name}` is {size}, so only rules that read tokens were applied to it"
+            yield Unchecked("budget", Site(file, node.facts.name_start, node.facts.name_start + 1), reason)
+        if large and not file.external:
+            count = f"{len(large)} of {len(file.functions)} functions"
+            yield Partial(file.path, f"{count} are {size}; only rules that read tokens were applied to them")
 
 
 @detector()
@@ -22,7 +29,7 @@ def garbled_files(context: Context) -> Iterator[Unchecked]:
     """Only the first place of a problem is known, so it concerns all of the file."""
     program = context.program
     for file in program.by_path.values():
-        problems = [each for each in file.facts.problems if each.kind == "syntax"]
+        problems = file.facts.problems
         for target in context.targets if problems else ():
             kernels = kernels_behind([*file.functions, *file.macros], program, target)
             for problem in problems:
