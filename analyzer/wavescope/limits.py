@@ -3,8 +3,9 @@
 MAX_FILE_BYTES = 64 << 20
 MAX_PARSED_BYTES = 8 << 20  # of code left once comments and tables are masked
 MAX_FUNCTION_BYTES = 96 << 10
-MAX_TREE_BYTES = 64 << 20  # of the functions within that bound; a larger tree gets the next one
+MAX_TREE_BYTES = 64 << 20  # of the functions within that bound; a larger tree gets the next two
 MAX_FUNCTION_BYTES_IN_HUGE_TREE = 16 << 10
+MAX_EMULATED_FILES_IN_HUGE_TREE = 400
 MAX_BRACKET_DEPTH = 1000
 MAX_PARSE_SECONDS = 30
 MAX_FILE_SECONDS = 120

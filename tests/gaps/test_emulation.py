@@ -48,3 +48,14 @@ def test_a_syntax_error_away_from_the_lanes_may_still_hide_their_data():
 def test_runs_that_exchanged_only_zeros_clear_nothing():
     body = f"v = ids[t] * ids[t] == ids[t] * 1000 + 7; {SUM_OVER_32} if (t % warpSize == 0) atomicAdd(out, v);"
     assert verdict(program(body, launch("1, 256"))) == ("unknown", {"undecided"})
+
+
+def test_a_huge_tree_has_its_smallest_folders_emulated(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TREE_BYTES", 100)
+    monkeypatch.setattr(limits, "MAX_EMULATED_FILES_IN_HUGE_TREE", 1)
+    body = f"{SUM_OVER_WAVE} if (t % warpSize == 0) atomicAdd(out, v);"
+    source = "namespace {" + program(body, launch("1, 256")) + "}"
+    audit = audit_sources(dict.fromkeys(("generated/a.cu", "generated/b.cu", "written/c.cu"), source))
+    assert [kernel.targets["gfx942"].tier for kernel in audit.kernels] == ["unknown", "unknown", "ready"]
+    assert [note.path for note in audit.coverage.partial] == ["generated/a.cu", "generated/b.cu"]
+    assert audit.coverage.failed == []

@@ -41,7 +41,9 @@ class Program:
             macros = (self.preprocessor.command_line(file, view) for view in (NVIDIA_DEVICE, on_amd))
             file.digest = cache_key(file.digest, *map(repr, macros))
         add_generated_functions(everything, self.preprocessor, facts.attributes, on_amd)
-        self.largest_function = _largest_function(self.files)  # in bytes, of those that are parsed
+        self.is_huge = _is_huge(self.files)
+        # In bytes, of those that are parsed.
+        self.largest_function = limits.MAX_FUNCTION_BYTES_IN_HUGE_TREE if self.is_huge else limits.MAX_FUNCTION_BYTES
         self.symbols = Symbols(everything, self.visibility)
         builder = EdgeBuilder(everything, self.symbols, self.preprocessor)
         builder.build()
@@ -145,11 +147,10 @@ def passes(owner: Node | None, target: Target | None) -> tuple[View, ...]:
     return (View(target, owner.runs_on_device),)
 
 
-def _largest_function(files: Iterable[SourceFile]) -> int:
+def _is_huge(files: Iterable[SourceFile]) -> bool:
     """Only generated kernels make a tree this large, and they are far longer than most that people write."""
     sizes = (node.end - node.start for file in files for node in file.functions)
-    is_huge = sum(size for size in sizes if size <= limits.MAX_FUNCTION_BYTES) > limits.MAX_TREE_BYTES
-    return limits.MAX_FUNCTION_BYTES_IN_HUGE_TREE if is_huge else limits.MAX_FUNCTION_BYTES
+    return sum(size for size in sizes if size <= limits.MAX_FUNCTION_BYTES) > limits.MAX_TREE_BYTES
 
 
 def _link_files(facts: TreeFacts) -> dict[str, SourceFile]:

@@ -1,10 +1,12 @@
 """Emulates and judges one file at a time, in workers, and caches each result under all that it read."""
 
+from collections import Counter
 from itertools import count
 
 import msgspec
 import numpy as np
 
+from wavescope import limits
 from wavescope.detectors.detection import Context, Partial
 from wavescope.detectors.emulation.case import CHECKS, Case, Observation
 from wavescope.detectors.emulation.stamps import Dependencies, Stamps
@@ -43,6 +45,11 @@ def emulate_files(context: Context) -> list[Verdicts]:
     return _Units(context).judge_all()
 
 
+def _top_folder(file: SourceFile) -> tuple[str, ...]:
+    """Up to two levels deep, since a generator may give each kernel a folder."""
+    return tuple(file.path.split("/")[:-1][:2])
+
+
 class _Units:
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -54,8 +61,9 @@ class _Units:
     def judge_all(self) -> list[Verdicts]:
         context, stamps = self._context, self._stamps
         files = [file for file in self._program.files if self._has_work(file)]
-        stored = {file: context.cache.get(stamps.key(file), Verdicts) for file in files}
-        results = {
+        results = self._past_the_bound(files) if self._program.is_huge else {}
+        stored = {file: context.cache.get(stamps.key(file), Verdicts) for file in files if file not in results}
+        results |= {
             file: each for file, each in stored.items() if each and each.dependencies and stamps.hold(each.dependencies)
         }
         missing = sorted((file for file in files if file not in results), key=lambda file: -len(file.names))
@@ -67,7 +75,7 @@ class _Units:
             on_done=lambda: context.progress(next(done), len(missing)),
         )
         for file, result in zip(missing, fresh, strict=True):
-            results[file] = self._failed(file, result.reason) if isinstance(result, Failure) else result
+            results[file] = self._not_run(file, "failure", result.reason) if isinstance(result, Failure) else result
         return [results[file] for file in files]
 
     def _has_work(self, file: SourceFile) -> bool:
@@ -81,13 +89,20 @@ class _Units:
             )
         )
 
-    def _failed(self, file: SourceFile, reason: str) -> Verdicts:
+    def _past_the_bound(self, files: list[SourceFile]) -> dict[SourceFile, Verdicts]:
+        """Generated files come by the hundred, so those of the smallest folders are emulated."""
+        most, sizes = limits.MAX_EMULATED_FILES_IN_HUGE_TREE, Counter(map(_top_folder, files))
+        reason = f"a tree this large gets {most} files emulated; audit this folder alone"
+        ordered = sorted(files, key=lambda file: sizes[_top_folder(file)])
+        return {file: self._not_run(file, "budget", reason) for file in ordered[most:]}
+
+    def _not_run(self, file: SourceFile, kind: GapKind, reason: str) -> Verdicts:
         graph = self._program.graph
         kernels = {kernel: None for each in launched_from(self._program, file).values() for kernel in each}
         kernels |= {kernel: None for node in file.functions for kernel in graph.kernels_reaching(node)}
         span, reason = Span(file.path, 0, 1, "evidence", ""), f"its kernels were not emulated: {reason}"
         gaps = [
-            KernelGap(kernel.id, target.id, "failure", span, reason)
+            KernelGap(kernel.id, target.id, kind, span, reason)
             for kernel in kernels
             for target in self._context.targets
         ]

@@ -12,7 +12,7 @@ from wavescope.program import Site
 def large_functions(context: Context) -> Iterator[Unchecked | Partial]:
     program = context.program
     size = f"over {program.largest_function >> 10} KiB"
-    if program.largest_function < limits.MAX_FUNCTION_BYTES:
+    if program.is_huge:
         size += f" in a tree with more than {limits.MAX_TREE_BYTES >> 20} MiB of functions"
     for file in (file for file in program.by_path.values() if file.names):
         large = [node for node in file.functions if node.end - node.start > program.largest_function]
