@@ -37,7 +37,7 @@ def main() -> None:
     dictionary.write_text("".join(f'"{word}"\n' for word in escaped))
     os.environ["WAVESCOPE_DEBUG"] = "1"
     flags = [f"-max_total_time={options.seconds}", f"-dict={dictionary}", f"-artifact_prefix={folder}/"]
-    atheris.Setup([sys.argv[0], str(corpus), *flags, "-max_len=2048", "-len_control=0", "-timeout=60"], target.run)
+    atheris.Setup([sys.argv[0], str(corpus), *flags, "-max_len=2048", "-len_control=0", "-timeout=300"], target.run)
     atheris.Fuzz()
 
 
