@@ -52,11 +52,10 @@ def without_repeats(findings: list[Finding], context: Context) -> list[Finding]:
     """A string that is part of several sources has its fault once."""
     hosts, distinct = HostLines(context.tree), dict[object, Finding]()
     for finding in findings:
-        first, key = finding.locations[0], id(finding)
-        if first.path in context.tree.embedded:
-            key = hash(
-                (finding.rule, finding.status, *finding.targets, hosts.position(first.path, first.line, first.column))
-            )
+        first = finding.locations[0]
+        key: object = id(finding)
+        if hosts.holds(first.path):
+            key = finding.rule, finding.status, *finding.targets, hosts.position(first.path, first.line, first.column)
         kept = distinct.setdefault(key, finding)
         kept.kernels = sorted({*kept.kernels, *finding.kernels})
     return list(distinct.values())

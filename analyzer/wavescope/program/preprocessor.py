@@ -7,7 +7,7 @@ from wavescope.discover import BuildKnowledge
 from wavescope.discover.build.macros import Macros
 from wavescope.knowledge.hipify import hipify_table
 from wavescope.knowledge.targets import Version
-from wavescope.program.arms import Arms, Group
+from wavescope.program.arms import Group
 from wavescope.program.command_lines import CommandLines
 from wavescope.program.liveness import Script, State, States
 from wavescope.program.source import Node, SourceFile
@@ -200,13 +200,6 @@ class Preprocessor:
             if start < macro.start < end and self.branch_state(file, macro.branch, view) > State.UNLIKELY:
                 return self.definition(name, file, macro.end, view)
         return None
-
-    def live_text(self, file: SourceFile, start: int, end: int, view: View) -> str:
-        """A range with directives blanked, and of each `#if` only the branch that the pass most likely takes."""
-        text = file.text(start, end)
-        if "#" not in text or file.directive_at(start):
-            return join_lines(text)
-        return Arms(file, start, end, self.states(view)[file], {}).of(text)
 
     def _is_open_question(self, view: View, file: SourceFile, group: Group) -> bool:
         """Whether a doubt is about the project's settings. NVIDIA's pass is also unsure of its GPU and toolkit."""

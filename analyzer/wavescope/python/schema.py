@@ -64,6 +64,9 @@ class Use(Struct, kw_only=True):
     is_likely: bool = True  # as opposed to merely possible
     kernels: list[tuple[Span, list[str]]] = []  # each with the targets on which it comes to this
 
+    def is_open_on(self, target: str) -> bool:
+        return target in self.sure or target in self.doubtful
+
 
 class Doubt(Struct, array_like=True):
     """What was not checked."""

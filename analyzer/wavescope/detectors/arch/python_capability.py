@@ -14,7 +14,7 @@ _VOLTA, _AMPERE = 70, 80
 @detector("arch/python-capability")
 def capability(context: Context) -> Iterator[Result]:
     for use in uses(context, "capability"):
-        passing = [each for each in context.targets if each.id in (*use.sure, *use.doubtful)]
+        passing = [each for each in context.targets if use.is_open_on(each.id)]
         reports = ", ".join(f"{each.product} reports {version_text(each.capability)}" for each in passing)
         found = detection(
             context, use, "arch/python-capability", f"This test takes an AMD GPU for an NVIDIA one: {reports}."

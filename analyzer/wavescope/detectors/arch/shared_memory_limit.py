@@ -58,8 +58,8 @@ def shared_memory_limit(case: Case) -> Iterator[Observation]:
 def size_kept_in_a_field(context: Context) -> Iterator[Detection]:
     """The runs do not know what an object holds that was filled in before its launcher is called."""
     runs = (found for result in context.shared(emulate_files) for found in result.observations.values())
-    spots = [spot for found in runs for each in found if each.rule == RULE for spot in each.spans]
-    known = {(spot.path, context.program.by_path[spot.path].line_of(spot.start)) for spot in spots}
+    spans = [span for found in runs for each in found if each.rule == RULE for span in each.spans]
+    known = {(span.path, context.program.by_path[span.path].line_of(span.start)) for span in spans}
     for each in merged(_sizes_in_fields, context):
         each.sites = [site for site in each.sites if site.role == "edit" or (site.file.path, site.line) not in known]
         if any(site.role == "use" for site in each.sites):

@@ -28,6 +28,7 @@ def _instructions(use: Use) -> list[Instruction]:
 @detector(_RULE)
 def inline_assembly(context: Context) -> Iterator[Result]:
     for use in uses(context, "assembly"):
+        letters = _letters(use)
         if instructions := _instructions(use):
             names = ", ".join(f"`{each.name}`" for each in instructions[:_MOST_NAMED])
             found = detection(context, use, _RULE, f"Inline PTX does not compile for AMD GPUs: {names}.")
@@ -43,22 +44,22 @@ def inline_assembly(context: Context) -> Iterator[Result]:
                 next(iter(ports.values())) if len(set(ports.values())) == 1 and family is not UNKNOWN else advice
             )
             found.target_fixes = ports if len(set(ports.values())) > 1 else {}
-        elif not _NVIDIA_CONSTRAINTS.isdisjoint(_letters(use)) and (is_empty(use.name) or HOLE in use.name):
-            if not {"v", "s", "a"}.isdisjoint(_letters(use)):
+        elif not _NVIDIA_CONSTRAINTS.isdisjoint(letters) and (is_empty(use.name) or HOLE in use.name):
+            if not {"v", "s", "a"}.isdisjoint(letters):
                 continue
             found = detection(
                 context, use, _RULE, f'The constraints "{use.detail}" of this assembly name NVIDIA\'s registers.'
             )
             found.confidence = "medium" if HOLE in use.name else "high"
         else:
-            if HOLE in use.name and not _letters(use):
-                targets = [each for each in context.targets if each.id in (*use.sure, *use.doubtful)]
+            if HOLE in use.name and not letters:
+                targets = [each for each in context.targets if use.is_open_on(each.id)]
                 site = context.program.python.site(use.places[0])
                 yield Unchecked(
                     "unknown-call", site, "the text of this assembly could not be put together", None, targets
                 )
             continue
-        if not {"f", "d", "l", "h"}.isdisjoint(_letters(use)):
+        if not {"f", "d", "l", "h"}.isdisjoint(letters):
             found.message += " Triton may print an error and still return a kernel, whose results are wrong."
         yield from by_target(context, use, found)
 
@@ -68,8 +69,6 @@ def python_statements(context: Context) -> list[Statement]:
     found = []
     for use in uses(context, "assembly", "mlir-assembly"):
         asm = Asm(context.program.python.site(use.places[0]), (), Template(use.name, _letters(use)))
-        guards = {
-            each: "" if each.id in (*use.sure, *use.doubtful) else use.guard or "guarded" for each in context.targets
-        }
+        guards = {each: "" if use.is_open_on(each.id) else use.guard or "guarded" for each in context.targets}
         found.append(Statement(asm, _instructions(use), guards))
     return [each for each in found if context.in_scope(each.asm.place)]

@@ -28,4 +28,4 @@ def by_value(context: Context, *kinds: UseKind) -> Iterator[Use]:
 
 
 def coming_to(use: Use) -> Callable[[Target], bool]:
-    return lambda target: target.id in (*use.sure, *use.doubtful) or not (use.sure or use.doubtful)
+    return lambda target: use.is_open_on(target.id) or not (use.sure or use.doubtful)

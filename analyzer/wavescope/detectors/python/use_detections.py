@@ -28,7 +28,7 @@ def by_target(
     nodes, rule = context.program.python.nodes, load_rule(found.rule)
     groups: dict[tuple[bool, bool, tuple[Node, ...]], list[Target]] = {}
     for target in (each for each in context.targets if concerns(each) and rule.holds_for(each, context.rocm)):
-        is_sure, is_open = target.id in use.sure, target.id in (*use.sure, *use.doubtful)
+        is_sure, is_open = target.id in use.sure, use.is_open_on(target.id)
         kernels = tuple(nodes[key] for key, on in use.kernels if target.id in on or not is_open)
         groups.setdefault((is_sure, is_open, kernels), []).append(target)
     for (is_sure, is_open, kernels), targets in groups.items():
